@@ -1,0 +1,35 @@
+"""A program written against a release keeps working. The site's tests hold the pages' addresses."""
+
+import pytest
+from promises import surface
+from promises.releases import released
+
+
+def test_there_is_a_release_to_hold_to():
+    assert "agentmdp.optimal_values" in released("names")[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "then"), [pair for names in released("names") for pair in names.items()], ids=str
+)
+def test_a_name_takes_what_it_took(name, then):
+    thing = surface.resolve_name(name)
+    if then is not None:
+        now = surface.parameters(thing)
+        assert now[: len(then)] == then
+        assert all(len(added) == 3 for added in now[len(then) :]), "a new one needs a default"
+
+
+@pytest.mark.parametrize(
+    ("name", "then"), [pair for listed in released("commands") for pair in listed.items()]
+)
+def test_a_command_takes_what_it_took(name, then):
+    now = surface.commands()[name]
+    assert now["positional"] == then["positional"]
+    assert set(now["required"]) <= set(then["required"])
+    for flag, was in then["flags"].items():
+        assert (now["flags"][flag]["takes"], now["flags"][flag]["default"]) == (
+            was["takes"],
+            was["default"],
+        )
+        assert set(was["choices"] or ()) <= set(now["flags"][flag]["choices"] or ())

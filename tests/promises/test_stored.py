@@ -1,0 +1,116 @@
+"""What users stored with a release opens whole."""
+
+import gzip
+import json
+import os
+import runpy
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import nbformat
+import pytest
+from promises.releases import RELEASES
+
+from agentmdp.cli import main
+from agentmdp.labs.in_notebook import direct
+from agentmdp.labs.judge import judge
+from agentmdp.models import recorded_model
+
+LABS = ["support-agent", "belief", "deliberation", "off-switch", "contract", "reliability"]
+
+
+@pytest.fixture(autouse=True, params=RELEASES, ids=lambda release: release.name)
+def stored(request, tmp_path, monkeypatch):
+    shutil.unpack_archive(request.param / "stored.zip", tmp_path)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.setenv("MPLBACKEND", "agg")
+
+
+def read(path):
+    return json.loads(Path(path).read_bytes())
+
+
+@pytest.mark.parametrize("lab", LABS)
+def test_a_filled_in_lab_earns_what_it_earned(lab, capsys):
+    cells = [c for c in nbformat.read(f"labs/{lab}.ipynb", 4).cells if c.cell_type == "code"]
+    marks = cells[-1].outputs[-1].text.splitlines()[-1]
+    assert main(["check", f"labs/{lab}.ipynb"]) == 0
+    printed = capsys.readouterr().out
+    assert printed.splitlines()[-1] == marks and "had a problem" not in printed
+
+    # The command skips the notebook's own `check`, so run that too.
+    code = [cell.source for cell in cells if not cell.source.startswith('check("')]
+    Path("lab.py").write_text("\n".join(code), "utf-8")
+    printed = subprocess.check_output([sys.executable, "-X", "utf8", "lab.py"], encoding="utf-8")
+    assert printed.splitlines()[-1] == marks
+
+
+@pytest.mark.parametrize("flags", [[], ["--regrade"]], ids=["as it is", "run again"])
+def test_a_grading_folder_keeps_every_mark(flags):
+    out = Path("grading/results")
+    kept = {path: path.read_bytes() for path in [*out.glob("*.csv"), out / "run.json"]}
+    records = {path: read(path) for path in out.glob("records/*.json")}
+    for made in "grades.csv", "upload.csv", "feedback/synthetic001_1001.html":
+        (out / made).unlink()
+    command = ["grade", "off-switch", "grading/submissions.zip", "--out", str(out)]
+    assert main([*command, "--gradebook", "grading/gradebook.csv", *flags]) == 0
+    assert len(kept) == 4 and {path: path.read_bytes() for path in kept} == kept
+    assert len(records) == 15 and {path: read(path) for path in records} == records
+    assert "Très bien" in (out / "feedback/synthetic001_1001.html").read_text("utf-8")
+
+
+def test_a_recording_replays_every_call():
+    (path,) = Path("recording").iterdir()
+    header, *calls = map(json.loads, gzip.decompress(path.read_bytes()).splitlines())
+    model = recorded_model("recording")
+    assert (model.name, model.revision) == (header["model"], header["revision"]) and calls
+    for call in calls:
+        assert getattr(model, call["method"])(*call["arguments"]) == call["result"]
+
+
+def assert_holds(now, then):
+    """Keys may be added, and the notes may be reworded."""
+    if isinstance(then, dict):
+        for key in then.keys() - {"notes"}:
+            assert_holds(now[key], then[key])
+    elif isinstance(then, list):
+        for pair in zip(now, then, strict=True):
+            assert_holds(*pair)
+    else:
+        assert now == pytest.approx(then, abs=1e-9)
+
+
+def test_an_audit_gives_the_same_json(capsys):
+    assert main(["audit", "audit/old.csv", "--against", "audit/new.csv", "--json"]) == 0
+    assert_holds(json.loads(capsys.readouterr().out), read("audit/audit.json"))
+
+
+@pytest.mark.parametrize("made", ["then", "now, with its seed"])
+def test_a_gradescope_zip_gives_the_same_results(made):
+    shutil.unpack_archive("gradescope/autograder.zip", "root/source")
+    if made != "then":
+        settings = read("root/source/settings.json")
+        assert main(["gradescope", settings["lab"], "--seed", str(settings["seed"])]) == 0
+        shutil.rmtree("root/source")
+        shutil.unpack_archive("autograder.zip", "root/source")
+    Path("root/submission").mkdir()
+    shutil.copy("gradescope/lab.ipynb", "root/submission")
+    subprocess.run(["bash", "root/source/run_autograder"], check=True)
+    assert read("root/results/results.json") == read("gradescope/results.json")
+
+
+def test_the_manuals_code_runs(capsys):
+    snippets = sorted(Path("docs").glob("snippet-*.py"))
+    for snippet in snippets:
+        runpy.run_path(str(snippet))
+    assert len(snippets) >= 2 and capsys.readouterr().out == "200\n"
+
+
+def test_the_manuals_example_lab_still_marks():
+    (question,) = runpy.run_path("docs/questions.py")["LAB"].questions
+    answers = [lambda c, n: 1 - (1 - c) ** n, lambda c, n: c * n]
+    verdicts = [judge(question, direct({"some_try_works": answer}), 0)[0] for answer in answers]
+    assert [(v.earned, v.misconception) for v in verdicts] == [(2, ""), (0, "Adds the chances")]
