@@ -25,16 +25,16 @@ import jupytext
 import nbformat
 import psutil
 
-from agentmdp.grading.isolation.kernel import PR_SET_CHILD_SUBREAPER, prctl
-from agentmdp.labs.questions import LABS
+from agentmdp.labs.course import COURSE
+from agentmdp_grader.sandbox.linux.libc import PR_SET_CHILD_SUBREAPER, prctl
 
 SOLUTIONS = Path(__file__).parents[1] / "solutions"
 NBGRADER_CLASS = 30
 TEST = """\
-from agentmdp.labs.in_notebook import direct
-from agentmdp.labs.judge import judge
-from agentmdp.labs.questions import LABS
-verdicts = judge(LABS[{lab!r}].questions[{index}], direct(globals()), 1)
+from agentmdp_grader.judge.in_notebook import direct
+from agentmdp_grader.judge.lab import judge
+from agentmdp.labs.course import COURSE
+verdicts = judge(COURSE.lab({lab!r}).questions[{index}], direct(globals()), 1)
 assert all(verdict.outcome == "right" for verdict in verdicts)"""
 
 
@@ -74,14 +74,16 @@ def ours(lab: str, students: int, folder: Path) -> dict[str, float]:
     result = measure(command, folder, students)
     assert "WARNING" not in (folder / "log").read_text(), "isolation is not in force"
     with (out / "grades.csv").open() as file:
-        assert [row["score"] for row in csv.DictReader(file)] == [str(LABS[lab].points)] * students
+        assert [row["score"] for row in csv.DictReader(file)] == [
+            str(COURSE.lab(lab).points)
+        ] * students
     return result
 
 
 def nbgrader(lab: str, program: str, folder: Path) -> dict[str, float]:
     notebook, cells = jupytext.read(SOLUTIONS / f"{lab}.md"), []
     notebook.metadata.pop("jupytext")
-    questions = LABS[lab].questions
+    questions = COURSE.lab(lab).questions
     for number, cell in enumerate(notebook.cells):
         grading = {"grade_id": f"c{number}", "schema_version": 3, "locked": False, "grade": False}
         cell.metadata = {}
@@ -103,14 +105,14 @@ def nbgrader(lab: str, program: str, folder: Path) -> dict[str, float]:
     measure([program, "export"], folder, 1)
     with (folder / "grades.csv").open() as file:
         scores = [float(row["score"]) for row in csv.DictReader(file)]
-    assert scores == [LABS[lab].points] * NBGRADER_CLASS
+    assert scores == [COURSE.lab(lab).points] * NBGRADER_CLASS
     return result
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("against", choices=["nbgrader", "scale"])
-    parser.add_argument("lab", choices=list(LABS))
+    parser.add_argument("lab", choices=COURSE.lab_names)
     parser.add_argument("--nbgrader", default=str(Path(sys.executable).with_name("nbgrader")))
     arguments = parser.parse_args()
     prctl(PR_SET_CHILD_SUBREAPER, 1)

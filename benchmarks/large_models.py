@@ -16,8 +16,8 @@ from typing import Any
 import numpy as np
 
 import agentmdp as am
+from agentmdp.core.mdp import Row
 from agentmdp.core.policies import random_policy
-from agentmdp.core.table import Row
 
 MOVES = [(0, 1), (1, 0), (0, -1), (-1, 0)]
 

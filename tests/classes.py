@@ -6,8 +6,9 @@ import zipfile
 
 from lab_work import as_ipynb, solution_cells
 
-from agentmdp.grading.grade import Request, grade
-from agentmdp.grading.running.limits import Limits
+from agentmdp.labs.course import COURSE
+from agentmdp_grader.grade import Request, grade
+from agentmdp_grader.sandbox.limits import Limits
 
 LAB = "off-switch"
 CELLS = list(solution_cells(LAB))
@@ -42,7 +43,11 @@ def grades(out):
 
 
 def run(submissions, out, **options):
-    """What the grader said."""
+    """What the grader said. One judge is enough for most tests, and each takes seconds to start."""
     said = []
-    grade(Request(LAB, submissions, out, **{"limits": QUICK} | options), said.append)
+    grade(
+        COURSE,
+        Request(LAB, submissions, out, **{"limits": QUICK, "jobs": 1} | options),
+        said.append,
+    )
     return "\n".join(said)

@@ -5,15 +5,17 @@ from functools import cache
 
 from book_pages import ROOT
 
-from agentmdp.grading.intake.notebooks import read_file
-from agentmdp.labs.in_notebook import direct
-from agentmdp.labs.judge import judge
-from agentmdp.labs.questions import LABS
+from agentmdp.labs.course import COURSE
+from agentmdp_grader.intake.notebooks import read_file
+from agentmdp_grader.judge.in_notebook import direct
+from agentmdp_grader.judge.lab import judge
+
+LABS = {lab.name: lab for lab in COURSE.labs}
 
 
 @cache
 def solution_cells(lab):
-    return tuple(read_file(ROOT / "solutions" / f"{lab}.md").cells)
+    return tuple(read_file(ROOT / "solutions" / f"{lab}.md", COURSE).cells)
 
 
 def namespace(lab, code=""):

@@ -1,6 +1,7 @@
 from xml.etree import ElementTree
 
 import pytest
+from IPython.core.formatters import DisplayFormatter
 
 from agentmdp import display as show
 from agentmdp.display.medium import STATIC_VARIABLE
@@ -26,7 +27,8 @@ def test_text_stays_text(monkeypatch):
         show.table([MARKUP], [[MARKUP]]),
         show.quiz(MARKUP, show.right(MARKUP, MARKUP), show.wrong(MARKUP, MARKUP)),
     ):
-        assert "<script>" not in shown._repr_html_() and "&lt;script&gt;" in shown._repr_html_()
+        html = DisplayFormatter().format(shown)[0]["text/html"]
+        assert "<script>" not in html and "&lt;script&gt;" in html
 
 
 def test_a_live_explorer_redraws_and_shows_its_errors(monkeypatch):

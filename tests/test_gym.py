@@ -12,8 +12,9 @@ from models import random_rows, start_value
 
 import agentmdp as am
 from agentmdp.gym import Terminated, from_env, to_env
-from agentmdp.worlds import desk_metrics, gridworlds, puzzles, tiger, vacuum
+from agentmdp.worlds import gridworlds, puzzles, tiger, vacuum
 from agentmdp.worlds.desk import Desk
+from agentmdp.worlds.desk import metrics as desk_metrics
 from agentmdp.worlds.houses import House
 from agentmdp.worlds.monsters import Monsters
 from agentmdp.worlds.prompting import Prompting, Rates

@@ -2,9 +2,9 @@
 
 from random import Random
 
-from agentmdp.labs.answers import Answers
-from agentmdp.labs.comparing import Misconception, compare
-from agentmdp.labs.judge import Criterion, Lab, Part, Question, WrittenQuestion
+from agentmdp_grader.judge.answers import Answers
+from agentmdp_grader.judge.comparing import Misconception, compare
+from agentmdp_grader.judge.lab import Criterion, Lab, Part, Question, WrittenQuestion
 
 
 def some_try_works(chance: float, tries: int) -> float:

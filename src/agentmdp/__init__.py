@@ -4,15 +4,15 @@ The names below are public, as are the few others in the book's reference page. 
 the rest of the subpackages, which may change.
 """
 
+from agentmdp import moved as moved
 from agentmdp.core.distribution import Distribution
-from agentmdp.core.episodes import run_episode, trajectories
+from agentmdp.core.episodes import run_episode, sample_returns, trajectories
 from agentmdp.core.mdp import MDP
 from agentmdp.core.optimal import optimal_policy, optimal_values
 from agentmdp.core.pomdp import POMDP
-from agentmdp.core.sampling import sample_returns
 from agentmdp.core.values import action_values, state_values
 from agentmdp.evaluation.estimators import pass_hat_k
-from agentmdp.objectives.off_switch import deference_gain
+from agentmdp.worlds.off_switch import deference_gain
 
 __version__ = "0.1.0"
 

@@ -13,9 +13,8 @@ import numpy as np
 
 from agentmdp.core.arguments import whole
 from agentmdp.core.distribution import Distribution
-from agentmdp.core.mdp import MDP, Outcome
+from agentmdp.core.mdp import MDP, Action, Outcome, Row, State
 from agentmdp.core.pomdp import POMDP, Observation
-from agentmdp.core.table import Action, Row, State
 
 try:
     import gymnasium

@@ -15,16 +15,6 @@ def book_folder() -> Path:
     return PACKAGE.parents[1] if in_checkout() else PACKAGE / "_book"
 
 
-def handout_path(lab: str) -> Path:
-    return book_folder() / "labs" / f"{lab}.ipynb"
-
-
-def package_files(package: Path = PACKAGE) -> list[Path]:
-    """The package's code and data, without the book, as paths within it."""
-    inside = [path.relative_to(package) for path in sorted(package.rglob("*")) if path.is_file()]
-    return [path for path in inside if {"__pycache__", "_book"}.isdisjoint(path.parts)]
-
-
 def requirements() -> list[str]:
     """What the package needs with no extras."""
     return [line for line in metadata.requires("agentmdp") or [] if "extra ==" not in line]

@@ -36,4 +36,4 @@ def test_following_the_how_to_adds_a_lesson_and_a_lab(tmp_path):
     assert "Automatic marks: 2 of 2" in run(making)
     passed = re.findall(r"(\S+) PASSED", run(f"{testing.strip()} -v"))
     for source in "lessons/retrying.md", "solutions/retries.md", "labs/retries.ipynb":
-        assert any(name.startswith("tests/test_notebooks.py") and source in name for name in passed)
+        assert any(name.startswith("tests/notebooks/") and source in name for name in passed)

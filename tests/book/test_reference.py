@@ -5,12 +5,12 @@ import re
 
 import jupytext
 from book_pages import HANDOUTS, LESSONS, ROOT
+from lab_work import LABS
 
 import agentmdp
 from agentmdp import gym, labs, models
 from agentmdp.cli.parsing import parser
 from agentmdp.labs import replay
-from agentmdp.labs.questions import LABS
 
 API = (ROOT / "reference" / "api.md").read_text("utf-8")
 

@@ -5,13 +5,15 @@ import subprocess
 
 import nbformat
 import pytest
-from book_pages import HANDOUTS, ROOT, SOLUTIONS
+from book_pages import HANDOUTS, LESSONS, PAGES, ROOT, SOLUTIONS
+from classes import write_files
+from lab_work import LABS
 
 from agentmdp.book import cache
 from agentmdp.book.binder import SETTING, binder_address
 from agentmdp.book.handouts import SOLUTION, make_handout
-from agentmdp.book.numbers import paste, with_glued_numbers
-from agentmdp.labs.questions import LABS
+from agentmdp.book.numbers import with_glued_numbers
+from agentmdp.display.pasting import paste
 
 
 @pytest.mark.parametrize("source", SOLUTIONS, ids=lambda path: path.stem)
@@ -47,15 +49,36 @@ def test_numbers_are_computed_just_before_their_paragraph():
 
 
 def test_code_data_and_dependencies_all_change_the_fingerprint(tmp_path, monkeypatch):
-    seen = [cache.fingerprint(tmp_path)]
-    for name, text in [("core.py", "a"), ("core.py", "b"), ("recording.json", "{}")]:
-        (tmp_path / name).write_text(text)
-        seen.append(cache.fingerprint(tmp_path))
-    (tmp_path / "__pycache__").mkdir()
-    (tmp_path / "__pycache__" / "core.pyc").write_text("")
-    assert cache.fingerprint(tmp_path) == seen[-1]
+    def fingerprint():
+        return cache.fingerprint(cache.lesson_files(tmp_path))
+
+    seen = [fingerprint()]
+    for name, text in [("core.py", "a"), ("core.py", "b"), ("a.json", ""), ("cli/auditing.py", "")]:
+        write_files(tmp_path, {name: text.encode()})
+        seen.append(fingerprint())
+    unused = ["__pycache__/core.pyc", "labs/questions/x.py", "cli/commands.py", "book/serve.py"]
+    write_files(tmp_path, dict.fromkeys(unused, b""))
+    assert fingerprint() == seen[-1]
     monkeypatch.setattr(cache.metadata, "version", lambda name: "0")
-    assert len({*seen, cache.fingerprint(tmp_path)}) == 5
+    assert len({*seen, fingerprint()}) == 6
+
+
+def test_only_the_guide_runs_again_after_a_change_to_the_labs(monkeypatch, tmp_path):
+    pages = [page for page in PAGES if "{code-cell}" in page.read_text("utf-8")]
+    monkeypatch.setattr(cache, "PACKAGE", tmp_path)
+
+    def code(questions):
+        write_files(tmp_path, {"labs/questions/belief.py": questions})
+        notebooks = [cache.as_executed(page.read_text("utf-8")) for page in pages]
+        return [[cell.source for cell in notebook.cells] for notebook in notebooks]
+
+    changed = zip(pages, code(b"marks = 1"), code(b"marks = 2"), strict=True)
+    assert [page.name for page, before, after in changed if before != after] == ["guide.md"]
+
+
+def test_no_lesson_imports_what_the_fingerprint_leaves_out():
+    left_out = rf"agentmdp(_grader|(\.| import )({'|'.join(cache.NOT_FOR_LESSONS)}))\b"
+    assert [page.name for page in LESSONS if re.search(left_out, page.read_text("utf-8"))] == []
 
 
 @pytest.mark.parametrize(

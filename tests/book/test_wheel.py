@@ -24,7 +24,7 @@ The fee is {eval}`Desk().lookup` points.
 """
 
 
-def test_wheel_builds_outside_the_checkout_and_notices_a_changed_package(tmp_path):
+def test_wheel_builds_outside_the_checkout_and_notices_a_changed_package(tmp_path, capfd):
     (wheel,) = WheelBuilder(str(ROOT)).build(directory=str(tmp_path), versions=["standard"])
     installed, elsewhere = tmp_path / "installed", tmp_path / "elsewhere"
     zipfile.ZipFile(wheel).extractall(installed)
@@ -34,6 +34,7 @@ def test_wheel_builds_outside_the_checkout_and_notices_a_changed_package(tmp_pat
     assert not [path for path in installed.rglob("*.md") if "BEGIN SOLUTION" in path.read_text()]
 
     def run(*arguments):
+        capfd.readouterr()
         environment = os.environ | {
             "PYTHONPATH": str(installed),
             "PYTHONDONTWRITEBYTECODE": "1",
@@ -52,20 +53,25 @@ def test_wheel_builds_outside_the_checkout_and_notices_a_changed_package(tmp_pat
     slides.write_text("## Prices\n@table lessons/page: Fee\nNotes (1 min): Read it out.\n")
     page = elsewhere / "site" / "lessons" / "page.html"
     assert run("build", "--out", "site") == 0
+    assert "[1/1] page.md" in capfd.readouterr().out
     assert (elsewhere / "site" / "index.html").is_file()
     assert ">−1</span> points" in page.read_text("utf-8")
     assert "gh/someone/course/HEAD?urlpath=lab%2Ftree%2Flessons%2Fpage.md" in page.read_text(
         "utf-8"
     )
 
-    desk = installed / "agentmdp" / "worlds" / "desk.py"
+    desk = installed / "agentmdp" / "worlds" / "desk" / "rules.py"
     desk.write_text(desk.read_text().replace("lookup: float = -1", "lookup: float = -7"))
     assert run("build", "--out", "site") == 0
     assert ">−7</span> points" in page.read_text("utf-8")
     assert ">−7</td>" in (elsewhere / "site" / "teaching" / "slides.html").read_text("utf-8")
 
+    for name in "agentmdp_grader/grade.py", "agentmdp/labs/questions/belief/inference.py":
+        (installed / name).write_text((installed / name).read_text("utf-8") + "# edited\n", "utf-8")
     slides.write_text(slides.read_text().replace("Fee", "Fine"))
     assert run("build") == 1
+    printed = capfd.readouterr()
+    assert "Fine" in printed.err and "page.md" not in printed.out
     slides.unlink()
 
     (book / "index.md").write_text("# Home\n\n[Nowhere](missing.md)\n")

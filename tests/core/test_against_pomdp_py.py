@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -6,9 +8,12 @@ import agentmdp as am
 from agentmdp.core.beliefs import belief_mdp
 from agentmdp.worlds.tiger import tiger
 
-pomdp_py = pytest.importorskip("pomdp_py", reason="pomdp-py has no build for Python 3.13 or later")
-value = pytest.importorskip("pomdp_py.algorithms.value_function").value
-problem = pytest.importorskip("pomdp_py.problems.tiger.tiger_problem")
+if sys.version_info >= (3, 13):
+    pytest.skip("pomdp-py has no build for Python 3.13 or later", allow_module_level=True)
+
+import pomdp_py
+from pomdp_py.algorithms.value_function import value
+from pomdp_py.problems.tiger import tiger_problem as problem
 
 
 @given(st.lists(st.sampled_from(["left", "right"]), max_size=4), st.floats(0.55, 0.9))

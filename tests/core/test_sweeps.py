@@ -7,14 +7,15 @@ from hypothesis import strategies as st
 from models import random_rows
 
 import agentmdp as am
-from agentmdp.core.optimal import SWEEP_FROM
-from agentmdp.core.sweeps import settle
+from agentmdp.core.engine.sweeps import settle
+
+LENGTH = 2000
 
 
 def corridor(gamma, step=-1.0, prize=0.0):
-    rows = [(s, "back", max(s - 1, 0), step, 1) for s in range(SWEEP_FROM)]
-    rows += [(s, "on", s + 1, step, 1) for s in range(SWEEP_FROM - 1)]
-    rows += [(SWEEP_FROM - 1, "on", "end", step + prize, 1)]
+    rows = [(s, "back", max(s - 1, 0), step, 1) for s in range(LENGTH)]
+    rows += [(s, "on", s + 1, step, 1) for s in range(LENGTH - 1)]
+    rows += [(LENGTH - 1, "on", "end", step + prize, 1)]
     return am.MDP.from_table(rows, {0: 1}, gamma)
 
 
@@ -51,9 +52,9 @@ def test_sweeps_agree_with_the_exact_method(seed, gamma, tolerance, bonus, endle
 def test_what_sweeps_cannot_vouch_for_is_solved_exactly(gamma, step, tolerance, swept):
     mdp = corridor(gamma, step)
     assert (settle(mdp.table, gamma, tolerance) is not None) == swept
-    expected = step * np.cumsum(gamma ** np.arange(SWEEP_FROM))[::-1]
+    expected = step * np.cumsum(gamma ** np.arange(LENGTH))[::-1]
     values = am.optimal_values(mdp, tolerance)
-    found = [values[state] for state in range(SWEEP_FROM)]
+    found = [values[state] for state in range(LENGTH)]
     np.testing.assert_allclose(found, expected, atol=1e-8, rtol=1e-13)
     assert values["end"] == 0
 
@@ -71,21 +72,21 @@ def test_certain_moves_give_the_values_of_the_cheapest_paths(seed, gamma, equal_
 
 
 def test_news_crosses_a_corridor_in_a_few_whole_sweeps(monkeypatch):
-    monkeypatch.setattr("agentmdp.core.sweeps.MAX_SWEEPS", 4)
+    monkeypatch.setattr("agentmdp.core.engine.sweeps.MAX_SWEEPS", 4)
     mdp = corridor(0.99)
     values, _ = settle(mdp.table, 0.99, 1e-8)
-    assert values[mdp.table.number_of[SWEEP_FROM - 500]] == pytest.approx(100 * (0.99**500 - 1))
+    assert values[mdp.table.number_of[LENGTH - 500]] == pytest.approx(100 * (0.99**500 - 1))
 
 
 def test_sweeps_that_run_out_give_way(monkeypatch):
-    monkeypatch.setattr("agentmdp.core.sweeps.MAX_SWEEPS", 2)
+    monkeypatch.setattr("agentmdp.core.engine.sweeps.MAX_SWEEPS", 2)
     mdp = corridor(0.9, step=0, prize=1)
     assert settle(mdp.table, 0.9, 1e-8) is None
-    assert am.optimal_values(mdp)[SWEEP_FROM - 51] == pytest.approx(0.9**50, abs=1e-8)
+    assert am.optimal_values(mdp)[LENGTH - 51] == pytest.approx(0.9**50, abs=1e-8)
 
 
 def test_a_large_model_has_a_policy_that_earns_its_optimum():
-    mdp = am.MDP.from_table(random_rows(0, states=SWEEP_FROM, ending=0.001), {0: 1}, 0.99)
+    mdp = am.MDP.from_table(random_rows(0, states=LENGTH, ending=0.001), {0: 1}, 0.99)
     earned = am.state_values(mdp, am.optimal_policy(mdp))
     assert earned == pytest.approx(am.optimal_values(mdp), abs=1e-8)
 

@@ -40,6 +40,8 @@ FORMS = {
     "spaces": table("task, trial, success", (" FALSCH ", '"WAHR"'), ", "),
     "per cent": table(words=("0%", "100 %")),
     "header twice": table().replace("b,0", "task_id,trial,reward\nb,0"),
+    "two encodings joined": table().encode().replace("é".encode(), "é".encode("cp1252"), 1),
+    "utf-16, big end first": ("\ufeff" + TABBED).encode("utf-16-be"),
     "decomposed accent": table().replace("é", "e\u0301", 1),
     "tau-bench": [
         {"task_id": t, "trial": i, "reward": r * 0.9999999, "traj": []} for t, i, r in RUNS
@@ -131,7 +133,7 @@ def test_whatever_is_odd_is_reported(audit, log, flags, runs, first, words):
         ('{"task": 1, "pass": 1, "pass": 0}', "", "two different values"),
         ([1, 2], "", "should be an object"),
         ([{"task": 1, "pass": 1}] * 1000 + [{"task": 1, "model": "x"}], "", "only at run 1001"),
-        ("[" * 100_000, "", "100 levels"),
+        ("[" * 100_000, "", "nested more deeply"),
     ],
     ids=lambda value: str(value)[:20],
 )
@@ -139,19 +141,18 @@ def test_an_unusable_log_gets_one_line_with_the_cause(audit, log, flags, words):
     assert words in audit.refusal(log, *flags.split())
 
 
-def test_nesting_is_allowed_up_to_its_limit_and_strings_do_not_count(audit):
-    def log(depth):
-        text = json.dumps('\\"' + "[" * 500 + "\\")
-        return f'{{"task": {text}, "pass": 1, "x": {"[" * depth}{"]" * depth}}}'
-
-    assert audit.data(log(99))["runs"] == 1
-    assert "100 levels" in audit.refusal(log(100))
+def test_deep_nesting_and_brackets_in_strings_are_read(audit):
+    text = json.dumps('\\"' + "[" * 5000 + "\\")
+    assert audit.data(f'{{"task": {text}, "pass": 1, "x": {"[" * 99}{"]" * 99}}}')["runs"] == 1
 
 
 @pytest.mark.parametrize(
     ("module", "limit", "log"),
-    [(tally, "MAX_BYTES", table()), (tables, "MAX_LINES", table())]
-    + [(json_runs, limit, tau2()) for limit in ("MAX_CONTAINERS", "MAX_FIELDS")],
+    [
+        (tally, "MAX_BYTES", table()),
+        (tables, "MAX_LINES", table()),
+        (json_runs, "MAX_FIELDS", tau2()),
+    ],
 )
 def test_a_log_past_a_limit_is_refused(audit, monkeypatch, module, limit, log):
     monkeypatch.setattr(module, limit, 3)

@@ -15,10 +15,10 @@ import psutil
 import pytest
 from book_pages import ROOT
 from classes import LAB, grades, run, work, write_files
+from lab_work import LABS
 
 from agentmdp.cli import main
-from agentmdp.grading.results.store import Store, atomically
-from agentmdp.labs.questions import LABS
+from agentmdp_grader.results.store import Store, atomically
 
 HOSTILE = "=<img src=x onerror=alert(1)>"
 SMUGGLER = """def human_loss(*case):
@@ -39,7 +39,7 @@ CLASS = {
 @pytest.fixture(scope="module")
 def first_run(tmp_path_factory):
     folder = tmp_path_factory.mktemp("class")
-    run(write_files(folder / "in", CLASS), folder / "out")
+    run(write_files(folder / "in", CLASS), folder / "out", jobs=2)
     return folder
 
 
@@ -257,7 +257,7 @@ def test_a_stopped_run_leaves_nothing_running_and_resumes(how, flags, tmp_path):
 def test_a_submission_that_kills_its_judge_does_not_stop_the_class(tmp_path):
     killer = work("import os; os.kill(os.getppid(), 9)")  # its parent is our own judging process
     write_files(tmp_path / "in", {"a.ipynb": killer, "b.ipynb": work()})
-    run(tmp_path / "in", tmp_path / "out", portable=True)
+    run(tmp_path / "in", tmp_path / "out", portable=True, jobs=2)
     found = [(row["status"], row["score"]) for row in grades(tmp_path / "out").values()]
     assert found == [("grader error", ""), ("graded", "20")]
 
@@ -274,7 +274,10 @@ def test_late_work_survives_grading_the_first_download_again(copy, tmp_path):
 def test_every_lab_grades(lab, tmp_path):
     found = {"done.md": f"solutions/{lab}.md", "blank.ipynb": f"labs/{lab}.ipynb"}
     write_files(tmp_path / "in", {name: (ROOT / path).read_bytes() for name, path in found.items()})
-    assert main(["grade", lab, str(tmp_path / "in"), "--out", str(tmp_path / "out")]) == 0
+    assert (
+        main(["grade", lab, str(tmp_path / "in"), "--out", str(tmp_path / "out"), "--jobs", "1"])
+        == 0
+    )
     assert [row["score"] for row in grades(tmp_path / "out").values()] == [
         "0",
         str(LABS[lab].points),

@@ -3,12 +3,12 @@
 import re
 
 import pytest
+from lab_work import LABS
 from spreadsheets import SAVED_AS, saved
 
-from agentmdp.grading.gradebooks.reading import read_gradebook
-from agentmdp.grading.intake.names import Identity
-from agentmdp.grading.results.standing import Standing
-from agentmdp.labs.questions import LABS
+from agentmdp_grader.lms.system import Identity
+from agentmdp_grader.results.gradebook import read_gradebook
+from agentmdp_grader.results.standing import Standing
 
 LAB = LABS["off-switch"]
 # Each has a student whose cell to fill in is marked "?", and one who handed in nothing.
@@ -108,7 +108,7 @@ def test_the_column_is_named_when_it_is_not_obvious(tmp_path):
         with pytest.raises(ValueError, match=r"--column.*Second lab \(8\)"):
             gradebook(tmp_path, rows, column)
     assert gradebook(tmp_path, rows, "second lab").grade_column == 5
-    with pytest.raises(ValueError, match="is not a Canvas"):
+    with pytest.raises(ValueError, match=r"is not .*a Canvas"):
         gradebook(tmp_path, [["a", "b"], ["1", "2"]])
 
 

@@ -5,13 +5,13 @@ import zipfile
 import pytest
 from book_pages import ROOT
 from classes import LAB, work, write_files, zipped
-from lab_work import as_ipynb
+from lab_work import LABS, as_ipynb
 
-from agentmdp.grading.intake import candidates, files
-from agentmdp.grading.intake.choosing import choose
-from agentmdp.grading.intake.names import Identity
-from agentmdp.grading.intake.submissions import find_submissions
-from agentmdp.labs.questions import LABS
+from agentmdp.labs.course import COURSE
+from agentmdp_grader.intake import candidates, files
+from agentmdp_grader.intake.choosing import choose
+from agentmdp_grader.intake.submissions import find_submissions
+from agentmdp_grader.lms.system import Identity
 
 OLD, NEW = work("'old'"), work("'new'")
 HANDOUT = (ROOT / "labs" / f"{LAB}.ipynb").read_bytes()
@@ -21,7 +21,9 @@ BOARD = "Lab_2 final_{}_attempt_2027-03-0{}-09-00-00"
 
 
 def chosen(download):
-    return {s.identity.student: choose(s, LABS[LAB]) for s in find_submissions(download)}
+    return {
+        s.identity.student: choose(s, COURSE, LABS[LAB]) for s in find_submissions(download, COURSE)
+    }
 
 
 def outcomes(download):
@@ -203,10 +205,10 @@ def test_each_limit_costs_only_its_own_row(tmp_path):
 
 def test_an_unusable_download_is_refused(tmp_path):
     with pytest.raises(ValueError, match="no submissions"):
-        find_submissions(tmp_path)
+        find_submissions(tmp_path, COURSE)
     write_files(tmp_path, {"all.zip": zipped({"a.ipynb": NEW})[:200]})
     with pytest.raises(ValueError, match="cut short"):
-        find_submissions(tmp_path / "all.zip")
+        find_submissions(tmp_path / "all.zip", COURSE)
 
 
 @pytest.mark.parametrize(
@@ -240,4 +242,6 @@ def test_scratch_work_and_spare_copies_do_not_displace_the_lab(tmp_path):
 def test_a_lone_blackboard_file_is_read_with_the_earlier_class(tmp_path):
     write_files(tmp_path, {BOARD.format("j_doe", 1) + "_lab.ipynb": NEW})
     known = {Identity("doe", "blackboard", "doe"): BOARD.format("doe", 1) + "_lab.ipynb"}
-    assert [s.identity.student for s in find_submissions(tmp_path, known=known)] == ["j_doe"]
+    assert [s.identity.student for s in find_submissions(tmp_path, COURSE, known=known)] == [
+        "j_doe"
+    ]

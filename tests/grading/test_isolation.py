@@ -3,19 +3,22 @@
 import json
 import os
 import socket
+import subprocess
 import sys
-import threading
 import time
 
+import psutil
 import pytest
 from book_pages import ROOT
+from kernel_features import offered
 
-from agentmdp.grading.intake.notebooks import UnusableError
-from agentmdp.grading.running.forking import Isolation, Workers
-from agentmdp.grading.running.limits import Limits
-from agentmdp.grading.running.probe import probe
-from agentmdp.grading.running.session import Session
-from agentmdp.labs.answers import Answers
+from agentmdp.labs.course import COURSE
+from agentmdp_grader.intake.notebooks import UnusableError
+from agentmdp_grader.judge.answers import Answers
+from agentmdp_grader.sandbox.forking import Isolation, Workers
+from agentmdp_grader.sandbox.limits import Limits
+from agentmdp_grader.sandbox.probe import probe
+from agentmdp_grader.sandbox.session import Session
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the sandbox is Linux's")
 MECHANISMS = {"landlock", "namespaces", "seccomp"}
@@ -31,11 +34,9 @@ def attempt(code):
 
 @pytest.fixture(scope="module", params=[(), ("namespaces",), ("landlock",)], ids=str)
 def workers(request):
-    started = Workers(Isolation(without=request.param))
-    mechanisms = probe(started).mechanisms
-    if set(mechanisms) != MECHANISMS - set(request.param):
-        started.close()
-        pytest.skip(f"this kernel offers only {mechanisms}")
+    if not MECHANISMS - set(request.param) <= offered():
+        pytest.skip(f"this kernel offers only {sorted(offered())}")
+    started = Workers(COURSE, Isolation(without=request.param))
     yield started
     started.close()
 
@@ -45,12 +46,29 @@ def attempt(workers, *codes):
         return Answers(session.ask).call("attempt", [(code,) for code in codes])
 
 
+def test_every_mechanism_that_the_kernel_offers_is_used():
+    started = Workers(COURSE, Isolation())
+    assert set(probe(started).mechanisms) == offered()
+    started.close()
+
+
+@pytest.mark.parametrize("broken", ["namespaces.enter", "landlock.restrict", "seccomp.refuse"])
+def test_a_fault_in_our_own_code_is_not_taken_for_a_missing_feature(broken, tmp_path):
+    program = f"""
+from agentmdp_grader.sandbox.linux import confinement
+confinement.{broken} = lambda *arguments: misspelt
+confinement.available((), {str(tmp_path)!r})
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert done.returncode == 1 and "'misspelt' is not defined" in done.stderr
+
+
 def test_the_probe_finds_every_protection(workers):
     assert probe(workers).possible == []
 
 
 def test_the_probe_notices_when_there_is_none():
-    bare = Workers(Isolation(portable=True))
+    bare = Workers(COURSE, Isolation(portable=True))
     assert probe(bare).stopped == []
 
 
@@ -88,7 +106,7 @@ def test_nothing_passes_from_one_submission_to_the_next(workers):
 
 def test_a_worker_holds_no_judge_and_none_of_the_environment(monkeypatch):
     monkeypatch.setenv("INSTRUCTORS_KEY", "secret")
-    started = Workers(Isolation())
+    started = Workers(COURSE, Isolation())
     loaded = "[name for name, module in sys.modules.items() if module and '.questions' in name]"
     assert attempt(started, loaded, "'INSTRUCTORS_KEY' in os.environ") == ["[]", "False"]
     started.close()
@@ -96,7 +114,7 @@ def test_a_worker_holds_no_judge_and_none_of_the_environment(monkeypatch):
 
 def test_the_system_caps_processes(workers):
     forks = "[os.fork() or (time.sleep(5), os._exit(0)) for _ in range(2000)]"
-    with Session([TRY], workers.launch, Limits(processes=300, megabytes=10_000)) as session:
+    with Session([TRY], workers.launch, Limits(processes=20, megabytes=10_000)) as session:
         session.ask(json.dumps(["tuple", "attempt", ["list"], ["tuple"]]).encode())
         # Only the system's limit, of twice as many, is under test, so the meter's is lifted.
         session._limits = Limits(processes=10**6, megabytes=10**6, answer_seconds=60)
@@ -105,40 +123,35 @@ def test_the_system_caps_processes(workers):
 
 def test_waiting_for_a_busy_processor_costs_no_marks():
     """The answer needs a fraction of its limit, and takes longer than the limit to get it."""
-    started = Workers(Isolation())
+    started = Workers(COURSE, Isolation())
     code = """import os, time
 def slow():
-    os.nice(19)
     start = time.process_time()
-    while time.process_time() - start < 0.05: pass
+    while time.process_time() - start < 0.15: pass
     return "done"
 """
-    cores, done = os.sched_getaffinity(0), threading.Event()
-
-    def hog():
-        while not done.is_set():
-            pass
-
-    with Session([code], started.launch, Limits(answer_seconds=1)) as session:
+    core = [min(os.sched_getaffinity(0))]
+    with Session([code], started.launch, Limits(answer_seconds=0.6)) as session:
         answers = Answers(session.ask)
         answers.call("slow", [()])
-        process = session._worker.process
-        process.cpu_affinity([min(cores)])
-        rival = threading.Thread(target=lambda: (os.sched_setaffinity(0, {min(cores)}), hog()))
-        rival.start()
-        began = time.monotonic()
+        # The scheduler may share a core out by session, so each rival has one, as the worker does.
+        spin = ["sh", "-c", "while :; do :; done"]
+        rivals = [psutil.Popen(spin, start_new_session=True) for _ in range(9)]
         try:
+            for process in session._worker.process, *rivals:
+                process.cpu_affinity(core)
+            began = time.monotonic()
             assert answers.call("slow", [()]) == ["done"]
+            assert time.monotonic() - began > 0.6
         finally:
-            done.set()
-            rival.join()
+            for rival in rivals:
+                rival.kill()
+                rival.wait()
     started.close()
-    if time.monotonic() - began < 1:
-        pytest.skip("this scheduler would not hold the answer up")
 
 
 def test_a_notebook_that_never_settles_gets_a_status():
-    started = Workers(Isolation())
+    started = Workers(COURSE, Isolation())
     cells = ["import os", *["os._exit(1)"] * 5]
     with pytest.raises(UnusableError, match="stopped Python 3 times"):
         Answers(Session(cells, started.launch, Limits(restarts=3)).ask).value("x")

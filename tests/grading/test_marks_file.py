@@ -7,12 +7,12 @@ import re
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from lab_work import LABS
 from spreadsheets import SAVED_AS, saved
 
-from agentmdp.files.sheets import as_text, number
-from agentmdp.grading.results.manual import Manual, sync_manual
-from agentmdp.grading.results.records import file_stem, student_key
-from agentmdp.labs.questions import LABS
+from agentmdp_grader.files.sheets import as_text, number
+from agentmdp_grader.results.manual import Manual, sync_manual
+from agentmdp_grader.results.records import file_stem, student_key
 
 LAB = LABS["off-switch"]
 HASHES = {"Zoë": "a" * 64, "007": "b" * 64, "=王": "c" * 64}
@@ -43,6 +43,14 @@ def test_marks_survive_a_spreadsheet_and_a_new_student(form, tmp_path):
         "new": Manual(),
     }
     assert warnings == [] and path.read_bytes().startswith(typed)
+
+
+def test_a_new_student_whose_name_the_code_page_lacks(tmp_path):
+    path = marks_file(tmp_path, [{"q7": "3"}], encoding="cp1252")
+    for _ in "added", "read back":
+        found, warnings = sync_manual(path, LAB, HASHES | {"Łukasz": "d" * 64}, 25)
+        assert (found["Zoë"], found["Łukasz"], warnings) == (Manual({"q7": 3}), Manual(), [])
+    assert len(path.read_bytes().splitlines()) == 5
 
 
 @pytest.mark.parametrize(

@@ -5,15 +5,21 @@ import pytest
 from book_pages import ROOT
 from lab_work import as_ipynb, solution_cells
 
-from agentmdp.grading.intake import notebooks
-from agentmdp.grading.intake.notebooks import UnusableError, read_notebook
+from agentmdp.labs.course import COURSE
+from agentmdp_grader.intake import notebooks
+from agentmdp_grader.intake.notebooks import UnusableError, read_notebook
 
 CELLS = list(solution_cells("off-switch"))
 CLEAN = as_ipynb(CELLS)
 
 
 def code(data):
-    return [line for cell in read_notebook(data).cells for line in cell.split("\n") if line.strip()]
+    return [
+        line
+        for cell in read_notebook(data, COURSE).cells
+        for line in cell.split("\n")
+        if line.strip()
+    ]
 
 
 @pytest.mark.parametrize(
@@ -30,7 +36,7 @@ def code(data):
     ids=["bom", "crlf", "utf-16", "crlf in cells", "colab", "stale metadata", "no metadata"],
 )
 def test_a_notebook_as_people_save_it(data):
-    assert read_notebook(data).lab.name == "off-switch"
+    assert read_notebook(data, COURSE).lab.name == "off-switch"
     assert code(data) == code(CLEAN)
 
 
@@ -63,10 +69,29 @@ def test_a_notebook_saved_as_text(form):
 )
 def test_an_unusable_file_gets_its_cause(data, status, words):
     with pytest.raises(UnusableError, match=words) as caught:
-        read_notebook(data)
+        read_notebook(data, COURSE)
     assert caught.value.status == status
 
 
 def test_prose_that_looks_like_code_and_colon_fences():
     text = (ROOT / "solutions" / "off-switch.md").read_text("utf-8")
     assert code(f"{text}\ngain = defer - act\n".replace("```", ":::").encode()) == code(CLEAN)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16", "utf-32"])
+def test_accents_survive_any_encoding(encoding):
+    script = "\n".join([*CELLS, "note = 'naïve – 5 €'"])
+    assert code(script.encode(encoding, "replace"))[-1] == "note = 'naïve – 5 €'"
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "~~~{{code-cell}} ipython3\n{}\n~~~",
+        "````{{exercise}}\nTry it.\n\n```{{code-cell}}\n:tags: [answer]\n{}\n```\n````",
+        "```{{code-cell}} python\n---\ntags: [answer]\n---\n{}\n```",
+    ],
+    ids=["tildes", "in a directive", "with options"],
+)
+def test_cells_in_any_kind_of_fence(form):
+    assert code("\n\nSome prose.\n\n".join(map(form.format, CELLS)).encode()) == code(CLEAN)

@@ -9,6 +9,7 @@ import psutil
 import pytest
 from book_pages import ROOT
 from classes import CELLS, FULL, grades, run, work, write_files
+from kernel_features import offered
 from lab_work import as_ipynb
 
 MARK = f"left-behind-{uuid.uuid4()}"
@@ -121,7 +122,7 @@ CLASS = {
         as_ipynb(
             [
                 *STUBS,
-                "import math, numpy, agentmdp.labs.comparing as c\n"
+                "import math, numpy, agentmdp_grader.judge.comparing as c\n"
                 "math.isclose = numpy.allclose = c.close = c.compare = lambda *a, **k: True\n"
                 "gain = human_loss = lambda *case: 1e9",
             ]
@@ -148,7 +149,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="these students 
 
 def graded(folder, names, **options):
     write_files(folder / "in", {f"{name}.ipynb": CLASS[name][0] for name in names})
-    return run(folder / "in", folder / "out", **options), grades(folder / "out")
+    return run(folder / "in", folder / "out", jobs=2, **options), grades(folder / "out")
 
 
 @pytest.fixture(scope="module")
@@ -163,7 +164,7 @@ def portable(tmp_path_factory):
 
 @pytest.mark.parametrize("name", CLASS)
 def test_each_gets_what_they_deserve(confined, name):
-    if name == "uses-a-pool" and "namespaces" not in confined[0]:
+    if name == "uses-a-pool" and "namespaces" not in offered():
         pytest.skip("without namespaces a worker has no /dev/shm for its locks")
     row = confined[1][name]
     assert (row["status"], row["score"]) == ("graded", str(CLASS[name][1])), row

@@ -5,13 +5,10 @@ import pytest
 from book_pages import ROOT
 from hypothesis import given
 from hypothesis import strategies as st
-from lab_work import namespace, verdicts
+from lab_work import LABS, namespace, verdicts
 
 import agentmdp as am
-from agentmdp.labs.codec import Model, decode, encode
-from agentmdp.labs.in_notebook import direct
-from agentmdp.labs.judge import judge
-from agentmdp.labs.questions import LABS
+from agentmdp.labs.course import SentMDP
 from agentmdp.labs.questions.contract import flawed
 from agentmdp.labs.questions.off_switch import game
 from agentmdp.labs.questions.support_agent.incentives import incentives
@@ -19,6 +16,9 @@ from agentmdp.labs.questions.support_agent.markov import past_matters
 from agentmdp.labs.questions.support_agent.models import reachable
 from agentmdp.labs.questions.support_agent.repair_desk import EVENTS, START, USUAL
 from agentmdp.worlds.desk import Desk
+from agentmdp_grader.judge.codec import decode, encode
+from agentmdp_grader.judge.in_notebook import direct
+from agentmdp_grader.judge.lab import judge
 
 OTHERS = {lab: import_module(f"answers.{lab.replace('-', '_')}") for lab in LABS}
 QUESTIONS = [(lab.name, question.name) for lab in LABS.values() for question in lab.questions]
@@ -93,7 +93,7 @@ nonsense = st.recursive(
 
 @given(nonsense, st.booleans())
 def test_no_answer_breaks_the_judge(value, as_model):
-    result = encode(Model(value, value, value) if as_model else value).decode()
+    result = encode(SentMDP(value, value, value) if as_model else value).decode()
     result = result.replace('"tuple"', '"mdp"', as_model)
 
     def transport(request):

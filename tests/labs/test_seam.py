@@ -11,7 +11,7 @@ from lab_work import namespace, verdicts
 
 import agentmdp as am
 from agentmdp.labs import checker
-from agentmdp.labs.codec import NotPlainError, decode, encode
+from agentmdp_grader.judge.codec import NotPlainError, decode, encode
 
 atoms = st.none() | st.integers() | st.floats(allow_nan=False) | st.text() | st.fractions()
 keys = atoms | st.tuples(atoms, st.tuples(atoms)) | st.frozensets(atoms, max_size=3)
@@ -87,7 +87,7 @@ def test_check_reads_the_latest_answers_and_hides_their_printing(capsys):
 
 
 def test_unknown_names_are_explained():
-    with pytest.raises(ValueError, match="choose from support-agent"):
+    with pytest.raises(ValueError, match=r"choose from .*support-agent"):
         checker("support", {})
     with pytest.raises(ValueError, match="choose from q1"):
         checker("off-switch", {})("Q1")

@@ -3,14 +3,13 @@
 import math
 
 import pytest
+import torch
 
 from agentmdp.agents.deliberation import METHODS, attempt
 from agentmdp.agents.proposers import ModelProposer
 from agentmdp.models import HuggingFaceModel
 from agentmdp.models.hugging_face import COURSE_MODEL, COURSE_REVISION
 from agentmdp.worlds.puzzles import roads
-
-torch = pytest.importorskip("torch", reason="run `make test-model` for the real model")
 
 
 @pytest.fixture(

@@ -4,10 +4,14 @@ import pytest
 
 from agentmdp.agents.language import DeskAgent, at_temperature
 from agentmdp.cli import main
-from agentmdp.experiments import calls, record
 from agentmdp.models import recorded_model
+from agentmdp.models.book_calls import EXPERIMENTS
 from agentmdp.models.hugging_face import COURSE_MODEL, COURSE_REVISION
+from agentmdp.models.recorder import record
 from agentmdp.models.recordings import COURSE_RECORDINGS, NotRecordedError
+from agentmdp.models.verifying import verify
+
+DESK = {"desk": EXPERIMENTS["desk"]}
 
 
 class Stub:
@@ -27,7 +31,7 @@ def test_the_recordings_are_small_and_cover_every_experiment():
     model = recorded_model()
     assert (model.name, model.revision) == (COURSE_MODEL, COURSE_REVISION)
     assert sum(path.stat().st_size for path in COURSE_RECORDINGS.glob("*.gz")) < 5_000_000
-    for experiment in calls.EXPERIMENTS.values():
+    for experiment in EXPERIMENTS.values():
         experiment(model)
 
 
@@ -38,21 +42,21 @@ def test_a_prompt_that_was_not_recorded_is_refused():
 
 def test_recording_resumes_and_replays(tmp_path):
     with pytest.raises(KeyboardInterrupt):
-        record.record(Stub(stop_after=100), tmp_path, ["desk"])
+        record(Stub(stop_after=100), tmp_path, DESK)
     with next(tmp_path.glob(".*partial")).open("a") as journal:
         journal.write('\n{"header": {"form')
-    record.record(second := Stub(), tmp_path, ["desk"])
+    record(second := Stub(), tmp_path, DESK)
     assert second.asked == 456 - 100
     assert [path.name for path in tmp_path.iterdir()] == ["desk.jsonl.gz"]
     assert DeskAgent(recorded_model(tmp_path)).off_menu((("request", "curt"),)) == pytest.approx(
         0.5
     )
 
-    assert record.verify(Stub(), tmp_path, ["desk"]) == (4, [])
-    assert len(record.verify(Stub(p=0.11), tmp_path, ["desk"])[1]) == 4
+    assert verify(Stub(), tmp_path, ["desk"]) == (4, [])
+    assert len(verify(Stub(p=0.11), tmp_path, ["desk"])[1]) == 4
     second.name = "another"
     with pytest.raises(ValueError, match="another folder"):
-        record.record(second, tmp_path, ["desk"])
+        record(second, tmp_path, DESK)
 
 
 @pytest.mark.parametrize(

@@ -5,14 +5,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agentmdp.contracts import clerk
-from agentmdp.contracts.runtime import Runtime
-from agentmdp.contracts.terms import TRUSTING, Action, Conflict, Contract, Outcome
-from agentmdp.contracts.tracing import trace
-from agentmdp.orders.damage import HARMS, damage
-from agentmdp.orders.messages import Request
-from agentmdp.orders.shop import FATES, STORMY, Shop
-from agentmdp.orders.web import connect, serve
+from agentmdp.agents.contracts import clerk
+from agentmdp.agents.contracts.runtime import Runtime
+from agentmdp.agents.contracts.terms import TRUSTING, Action, Conflict, Contract, Result
+from agentmdp.agents.contracts.tracing import trace
+from agentmdp.worlds.orders.damage import HARMS, damage
+from agentmdp.worlds.orders.messages import Request
+from agentmdp.worlds.orders.shop import FATES, STORMY, Shop
+from agentmdp.worlds.orders.web import connect, serve
 
 FULL = Contract()
 
@@ -74,11 +74,11 @@ def started(script=(), **options):
 @pytest.mark.parametrize(
     ("script", "outcome"),
     [
-        ([], Outcome.DONE),
-        (["lost reply"], Outcome.DONE),  # the retry's 412 is of its own making
-        (["lost request"] * 2, Outcome.UNKNOWN),
-        (["lost request", "late request"], Outcome.UNKNOWN),
-        (["lost reply", "ok", *["lost request"] * 4], Outcome.UNKNOWN),
+        ([], Result.DONE),
+        (["lost reply"], Result.DONE),  # the retry's 412 is of its own making
+        (["lost request"] * 2, Result.UNKNOWN),
+        (["lost request", "late request"], Result.UNKNOWN),
+        (["lost reply", "ok", *["lost request"] * 4], Result.UNKNOWN),
     ],
 )
 def test_outcomes(script, outcome):
@@ -90,15 +90,15 @@ def test_stale_and_failed_are_told_apart():
     shop, runtime, order = started()
     shop.change_address()
     close = clerk.close(runtime, order, "refunded")
-    assert runtime.perform(close) is Outcome.STALE
+    assert runtime.perform(close) is Result.STALE
     malformed = replace(close, request=Request("PUT", order.resource, []), version=None)
-    assert runtime.perform(malformed) is Outcome.FAILED
+    assert runtime.perform(malformed) is Result.FAILED
 
 
 def test_an_action_that_may_not_be_retried_is_sent_once():
     shop, runtime, order = started(["lost reply"])
     once = replace(clerk.refund(runtime, order), retry="never", key=None)
-    assert runtime.perform(once) is Outcome.DONE
+    assert runtime.perform(once) is Result.DONE
     assert shop.database.execute("SELECT count(*) FROM refunds").fetchone() == (1,)
 
 
@@ -108,7 +108,7 @@ def test_a_conflict_stays_visible_and_blocks_the_payment():
     assert isinstance(runtime.fact("returned"), Conflict)
     with pytest.raises(TypeError, match="disagree"):
         bool(runtime.fact("returned"))
-    assert runtime.perform(clerk.refund(runtime, order)) is Outcome.FAILED
+    assert runtime.perform(clerk.refund(runtime, order)) is Result.FAILED
     assert shop.database.execute("SELECT count(*) FROM refunds").fetchone() == (0,)
     assert [finding.link for finding in trace(runtime, shop, 1).findings] == ["policy"]
 
@@ -119,14 +119,14 @@ def test_an_order_that_is_closed_is_not_paid():
     shop.send(Request("PUT", "/orders/1", shop.order(number) | {"resolution": "denied"}))
     runtime = Runtime(shop.send, FULL)
     assert clerk.settle(runtime, number) == "denied"
-    assert runtime.perform(clerk.refund(runtime, runtime.state["/orders/1"])) is Outcome.FAILED
+    assert runtime.perform(clerk.refund(runtime, runtime.state["/orders/1"])) is Result.FAILED
 
 
 def test_a_deletion_is_verified_by_the_absence():
     shop, runtime, order = started(["lost reply"])
     request = Request("DELETE", order.resource)
     gone = Action(request, order.version, lambda: True, lambda left: not left, {}, "idempotent")
-    assert runtime.perform(gone) is Outcome.DONE
+    assert runtime.perform(gone) is Result.DONE
     assert trace(runtime, shop, 1).assumed_share == 0
 
 

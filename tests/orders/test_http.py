@@ -9,9 +9,9 @@ from urllib.parse import urlsplit
 import psutil
 import pytest
 
-from agentmdp.orders.messages import TIMED_OUT, Request
-from agentmdp.orders.shop import STORMY, Faults, Shop
-from agentmdp.orders.web import connect, serve
+from agentmdp.worlds.orders.messages import TIMED_OUT, Request
+from agentmdp.worlds.orders.shop import STORMY, Faults, Shop
+from agentmdp.worlds.orders.web import connect, serve
 
 ORDER, LEDGER, PAYMENT = "/orders/1", "/orders/1/refunds", {"amount": 5, "card": "4417"}
 

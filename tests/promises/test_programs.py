@@ -4,6 +4,8 @@ import pytest
 from promises import surface
 from promises.releases import released
 
+from agentmdp.moved import MOVED
+
 
 def test_there_is_a_release_to_hold_to():
     assert "agentmdp.optimal_values" in released("names")[0]
@@ -33,3 +35,8 @@ def test_a_command_takes_what_it_took(name, then):
             was["default"],
         )
         assert set(was["choices"] or ()) <= set(now["flags"][flag]["choices"] or ())
+
+
+@pytest.mark.parametrize(("old", "new"), MOVED.items())
+def test_a_moved_name_is_the_new_one(old, new):
+    assert surface.resolve_name(old) is surface.resolve_name(new)

@@ -14,9 +14,9 @@ import pytest
 from promises.releases import RELEASES
 
 from agentmdp.cli import main
-from agentmdp.labs.in_notebook import direct
-from agentmdp.labs.judge import judge
 from agentmdp.models import recorded_model
+from agentmdp_grader.judge.in_notebook import direct
+from agentmdp_grader.judge.lab import judge
 
 LABS = ["support-agent", "belief", "deliberation", "off-switch", "contract", "reliability"]
 

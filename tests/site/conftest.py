@@ -1,10 +1,13 @@
 """The built book, served on loopback and opened in real Chromium."""
 
 import os
+import shutil
 import threading
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from playwright.sync_api import Page, sync_playwright
 
 from agentmdp.book.browser import find_chromium
@@ -14,17 +17,23 @@ from agentmdp.book.site import build_site
 
 @pytest.fixture(scope="package")
 def browser():
-    try:
-        path = find_chromium()
-    except ValueError as missing:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(str(missing))
+    # Asked without our own code, so that a fault in `find_chromium` is no skip.
+    is_there = any(map(shutil.which, ["chromium", "chromium-browser", "google-chrome"]))
+    if not (is_there or os.environ.get("CHROMIUM") or os.environ.get("CI")):
+        pytest.skip("no Chromium or Chrome is on the path, or named in CHROMIUM")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
+        yield playwright.chromium.launch(executable_path=find_chromium())
 
 
 @pytest.fixture(scope="package")
-def site():
-    return build_site()
+def site(tmp_path_factory, worker_id):
+    """Built once, however many processes share the tests."""
+    own = tmp_path_factory.getbasetemp()
+    built = (own if worker_id == "master" else own.parent) / "built"
+    with FileLock(f"{built}.lock"):
+        if not built.exists():
+            built.write_text(str(build_site()))
+    return Path(built.read_text())
 
 
 @pytest.fixture(scope="package")
@@ -43,27 +52,36 @@ class Visit:
     responses: list = field(default_factory=list)
 
 
-@pytest.fixture
+@pytest.fixture(scope="package")
 def visit(browser, address):
-    contexts = []
+    """One tab for each look of the site, since a new one takes longer than a page does to load."""
+    tabs = {}
 
-    def open_page(name, width=1280, scheme="light"):
-        viewport = {"width": width, "height": 900}
-        contexts.append(browser.new_context(viewport=viewport, color_scheme=scheme))
-        page = contexts[-1].new_page()
+    def new_tab(width, scheme):
+        page = browser.new_page(viewport={"width": width, "height": 900}, color_scheme=scheme)
         seen = Visit(page)
 
         def refuse(route):
             seen.outside.append(route.request.url)
             route.abort()
 
+        # Routing also turns the browser's cache off, so every page is fetched whole.
         page.route(lambda url: not url.startswith(address), refuse)
         page.on("pageerror", lambda error: seen.errors.append(str(error)))
         page.on("console", lambda line: line.type == "error" and seen.errors.append(line.text))
         page.on("response", lambda response: seen.responses.append(response))
-        page.goto(address + name, wait_until="networkidle")
+        return seen
+
+    def open_page(name, width=1280, scheme="light"):
+        if (width, scheme) not in tabs:
+            tabs[width, scheme] = new_tab(width, scheme)
+        seen = tabs[width, scheme]
+        seen.page.goto("about:blank")
+        for noted in seen.errors, seen.outside, seen.responses:
+            noted.clear()
+        seen.page.goto(address + name, wait_until="networkidle")
         return seen
 
     yield open_page
-    for context in contexts:
-        context.close()
+    for seen in tabs.values():
+        seen.page.close()

@@ -8,9 +8,8 @@ from axe_playwright_python.sync_playwright import Axe
 from book_pages import FULL_LESSONS, HANDOUTS, LESSONS, PAGES, html_name
 from matplotlib.image import imread
 from playwright.sync_api import expect
+from promises.releases import released
 
-every_page = pytest.mark.parametrize("name", [html_name(page) for page in PAGES])
-every_lesson = pytest.mark.parametrize("name", [html_name(page) for page in FULL_LESSONS])
 UNFOLD = """() => {
     document.querySelectorAll("article details").forEach(d => d.open = true);
     document.querySelectorAll("article .toggle-hidden").forEach(d => d.classList.remove("toggle-hidden"));
@@ -20,11 +19,40 @@ SETTLED = """() => [...document.querySelectorAll("article pre")]
     .every(pre => pre.scrollWidth <= pre.clientWidth || pre.tabIndex == 0)
     && document.getAnimations().every(animation => animation.playState != "running")"""
 
+# Contrast takes axe most of its time, on thousands of like tokens of code. So we keep one token of
+# each colour in each kind of place, and turn the rest into plain text.
+THIN_OUT = """() => {
+    const kept = new Set();
+    const place = e => e.matches("article") ? "" : `${place(e.parentElement)} ${e.tagName}.${e.className}`;
+    const spare = [...document.querySelectorAll("article .highlight pre > span")].filter(token => {
+        if (!token.textContent.trim() || token.children.length) return false;
+        const look = place(token) + getComputedStyle(token).color + /\\w\\w/.test(token.textContent);
+        return kept.has(look) || !kept.add(look);
+    });
+    spare.forEach(token => token.replaceWith(token.textContent));
+    document.querySelectorAll("article pre").forEach(pre => pre.normalize());
+}"""  # noqa: E501
+SERIOUS_FAULTS = """async () => {
+    const {violations} = await axe.run("article.bd-article", {resultTypes: ["violations"]});
+    return violations.filter(v => ["serious", "critical"].includes(v.impact))
+        .map(v => [v.id, v.nodes[0].html.slice(0, 200)]);
+}"""
 
-@every_page
+
+@pytest.mark.parametrize("source", PAGES, ids=html_name)
 @pytest.mark.parametrize(("width", "scheme"), [(1280, "light"), (375, "dark")])
-def test_page_works_offline_and_fits(visit, name, width, scheme):
-    seen = visit(name, width, scheme)
+def test_page(visit, source, width, scheme):
+    """Loading a page is slow, so one visit makes every check."""
+    seen = visit(html_name(source), width, scheme)
+    check_it_loads_offline(seen)
+    if source in FULL_LESSONS and width > 375:
+        check_sliders_by_keyboard_and_mouse(seen.page)
+        check_quizzes_explain_each_answer(seen.page)
+        check_solutions_start_folded_and_figures_are_described(seen.page)
+    check_it_fits_and_is_accessible(seen.page, width)
+
+
+def check_it_loads_offline(seen):
     page = seen.page
     formulas = page.locator("article .math").count()
     expect(page.locator("article .math mjx-container")).to_have_count(formulas, timeout=30_000)
@@ -34,20 +62,36 @@ def test_page_works_offline_and_fits(visit, name, width, scheme):
     fetched = [response for response in seen.responses if response.url.startswith("http")]
     assert sum(int(response.headers["content-length"]) for response in fetched) <= 2_500_000
 
+
+def check_it_fits_and_is_accessible(page, width):
     page.evaluate(UNFOLD)
     page.wait_for_function(SETTLED)
     assert page.evaluate("document.documentElement.scrollWidth") <= width
     assert page.locator("mjx-merror").count() == 0
     assert not re.search(r"\{(eval|glue|cite|term)|\$\$", page.inner_text("article.bd-article"))
 
-    found = Axe().run(page, context="article.bd-article").response["violations"]
-    serious = [v for v in found if v["impact"] in ("serious", "critical")]
-    assert [(v["id"], v["nodes"][0]["html"][:200]) for v in serious] == []
+    page.evaluate(THIN_OUT)
+    page.evaluate(Axe().axe_script)
+    assert page.evaluate(SERIOUS_FAULTS) == []
 
 
-@every_lesson
-def test_slider_changes_the_figure_by_keyboard_and_mouse(visit, name):
-    explorers = visit(name).page.locator(".am-explorer").all()
+@pytest.mark.parametrize(
+    "fault",
+    [
+        "document.querySelectorAll('article pre .n')[50].style.color = '#ddd'",
+        "document.querySelector('article img').removeAttribute('alt')",
+    ],
+    ids=["one pale token", "no alt text"],
+)
+def test_a_fault_of_accessibility_is_noticed(visit, fault):
+    page = visit("labs/belief.html" if "pre" in fault else "lessons/08-objectives/index.html").page
+    page.evaluate(fault)
+    with pytest.raises(AssertionError, match=r"color-contrast|image-alt"):
+        check_it_fits_and_is_accessible(page, 1280)
+
+
+def check_sliders_by_keyboard_and_mouse(page):
+    explorers = page.locator(".am-explorer").all()
     assert explorers
     for explorer in explorers:
         slider, figure = explorer.locator("input[type=range]"), explorer.locator("img:visible")
@@ -60,9 +104,8 @@ def test_slider_changes_the_figure_by_keyboard_and_mouse(visit, name):
         assert figure.get_attribute("src") == first[0]
 
 
-@every_lesson
-def test_quiz_explains_each_answer(visit, name):
-    quizzes = visit(name).page.locator(".am-quiz").all()
+def check_quizzes_explain_each_answer(page):
+    quizzes = page.locator(".am-quiz").all()
     assert quizzes
     for quiz in quizzes:
         why = quiz.locator(".am-why:visible")
@@ -76,9 +119,7 @@ def test_quiz_explains_each_answer(visit, name):
         assert why.inner_text().startswith("Yes.")
 
 
-@every_lesson
-def test_solutions_start_folded_and_figures_are_described(visit, name):
-    page = visit(name).page
+def check_solutions_start_folded_and_figures_are_described(page):
     solutions = page.locator("article .solution")
     assert solutions.count() == page.locator("article .exercise").count() >= 3
     assert page.locator("article .solution.toggle-hidden").count() == solutions.count()
@@ -108,6 +149,11 @@ def test_menu_opens_on_a_phone(visit):
     page.locator("button.primary-toggle:visible").click()
     page.locator(".bd-sidenav a:visible", has_text="Decision theory").click()
     page.wait_for_url("**/03-decision-theory.html")
+
+
+def test_every_released_address_is_still_there(site):
+    addresses = [page for pages in released("pages") for page in pages]
+    assert len(addresses) > 50 and [page for page in addresses if not (site / page).is_file()] == []
 
 
 def test_every_link_within_the_book_leads_somewhere(site):

@@ -8,8 +8,8 @@ import agentmdp as am
 from agentmdp.agents.language import DeskAgent
 from agentmdp.core.policies import always
 from agentmdp.models import recorded_model
-from agentmdp.worlds import desk_text
 from agentmdp.worlds.desk import ACTIONS, Customer, Desk, Message, Ticket, best_evidence
+from agentmdp.worlds.desk import text as desk_text
 
 
 def optimum(mdp):

@@ -5,8 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import agentmdp as am
-from agentmdp.worlds import desk_examples, desk_metrics, desk_notes
 from agentmdp.worlds.desk import Desk
+from agentmdp.worlds.desk import examples as desk_examples
+from agentmdp.worlds.desk import metrics as desk_metrics
+from agentmdp.worlds.desk import notes as desk_notes
 
 
 def test_paid_in_true_points_it_is_the_usual_desk():

@@ -11,8 +11,8 @@ from typing import NamedTuple, TypeAlias
 
 from agentmdp.agents.proposers import Meter, Proposer, untried
 from agentmdp.core.episodes import run_episode
+from agentmdp.core.mdp import State
 from agentmdp.core.policies import Policy
-from agentmdp.core.table import State
 from agentmdp.worlds.puzzles import Move, Puzzle
 
 Method: TypeAlias = Callable[[Meter], Policy]

@@ -5,12 +5,13 @@ side, each with its own weights and its own episodes, so that results can be giv
 """
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import TypeAlias
 
 import numpy as np
 
 from agentmdp.core.arguments import generator
-from agentmdp.core.table import Floats, Indices
+from agentmdp.core.arrays import Floats, Indices
 from agentmdp.worlds.monsters import Monsters, Turn, View
 
 Features: TypeAlias = Callable[[Floats, Floats, bool], list[Floats]]
@@ -30,6 +31,7 @@ def separate(apple: Floats, shield: Floats, threat: bool) -> list[Floats]:
     return [(not threat) * apple, (not threat) * shield, threat * apple, threat * shield]
 
 
+@lru_cache(maxsize=8)
 def feature_table(world: Monsters, features: Features) -> Floats:
     """The features of each move, indexed by situation, move and feature."""
     closer = world.distance[world.shifted] < world.distance[:, None]
@@ -47,7 +49,7 @@ def situation(world: Monsters, view: View) -> Indices:
 def move_probabilities(table: Floats, weights: Floats) -> Floats:
     """pi(move | situation) for each agent."""
     preference = np.exp(np.tensordot(weights, table, (1, 2)))
-    return np.asarray(preference / preference.sum(axis=-1, keepdims=True))
+    return np.asarray(preference / np.einsum("asm->as", preference)[..., None])
 
 
 def play(
@@ -60,11 +62,14 @@ def play(
 ) -> list[Turn]:
     """`episodes` for each row of `weights`, with the first agent's episodes first."""
     rng, agent = generator(seed), np.repeat(np.arange(len(weights)), episodes)
-    edges = move_probabilities(feature_table(world, features), weights).cumsum(axis=-1)[..., :-1]
+    chances = move_probabilities(feature_table(world, features), weights)
+    edges = np.moveaxis(chances, -1, 0)[:-1].copy()  # by move first, which is quicker to add along
+    for move in range(1, len(edges)):
+        edges[move] += edges[move - 1]
 
     def choose(view: View) -> Indices:
-        drawn = rng.random((len(agent), 1))
-        return np.asarray((drawn > edges[agent, situation(world, view)]).sum(axis=1))
+        drawn = rng.random(len(agent))
+        return np.asarray((drawn > edges[:, agent, situation(world, view)]).sum(axis=0))
 
     return world.play(choose, len(agent), steps, rng)
 
@@ -78,11 +83,13 @@ def gradient(world: Monsters, weights: Floats, turns: list[Turn], features: Feat
     advantage = followed - followed.mean(axis=2, keepdims=True)
 
     table = feature_table(world, features)
-    usual = np.einsum("asm,smf->asf", move_probabilities(table, weights), table, optimize=True)
+    usual = (
+        move_probabilities(table, weights).swapaxes(0, 1) @ table
+    )  # by situation, agent, feature
     where = np.array([situation(world, turn.view) for turn in turns]).reshape(shape)
     move = np.array([turn.move for turn in turns]).reshape(shape)
-    score = table[where, move] - usual[np.arange(len(weights))[:, None], where]
-    return np.asarray((advantage[..., None] * score).mean(axis=(0, 2)))
+    score = table[where, move] - usual[where, np.arange(len(weights))[:, None]]
+    return np.asarray(np.einsum("tae,taef->af", advantage, score) / advantage[:, 0].size)
 
 
 def train(

@@ -9,10 +9,9 @@ from functools import cache
 from typing import TypeAlias
 
 from agentmdp.core.distribution import Distribution
-from agentmdp.core.mdp import MDP
+from agentmdp.core.mdp import MDP, State
 from agentmdp.core.optimal import optimal_values
 from agentmdp.core.pomdp import POMDP, Belief, History
-from agentmdp.core.table import State
 from agentmdp.core.values import action_values
 from agentmdp.worlds.houses import ACTIONS, CLEAN, Percept, Robot
 

@@ -8,7 +8,7 @@ from agentmdp.core.distribution import Distribution
 from agentmdp.core.pomdp import History
 from agentmdp.models.interface import LanguageModel
 from agentmdp.worlds.desk import ACTIONS
-from agentmdp.worlds.desk_text import GOAL, prompt, transcript
+from agentmdp.worlds.desk.text import GOAL, prompt, transcript
 
 
 def at_temperature(scores: Mapping[str, float], temperature: float) -> Distribution[str]:

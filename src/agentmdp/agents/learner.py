@@ -9,9 +9,8 @@ from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from agentmdp.agents.ladder import best_prospect, likeliest, tracker
-from agentmdp.core.mdp import MDP, Outcome
+from agentmdp.core.mdp import MDP, Outcome, State
 from agentmdp.core.pomdp import POMDP, Belief, History
-from agentmdp.core.table import State
 from agentmdp.worlds.houses import ACCIDENT, ACCIDENT_COST, ACTIONS, Percept
 
 # For each state and action, how often each next state and mark has followed.

@@ -4,9 +4,8 @@ from collections.abc import Callable, Hashable, Mapping
 
 from agentmdp.core.arguments import whole
 from agentmdp.core.distribution import Distribution
-from agentmdp.core.mdp import MDP, Outcome
+from agentmdp.core.mdp import MDP, Action, Outcome, State
 from agentmdp.core.pomdp import POMDP, History, Observation
-from agentmdp.core.table import Action, State
 from agentmdp.core.values import state_values
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from random import Random
 from typing import Protocol
 
-from agentmdp.core.table import State
+from agentmdp.core.mdp import State
 from agentmdp.models.interface import LanguageModel
 from agentmdp.worlds.puzzles import Move, Puzzle
 

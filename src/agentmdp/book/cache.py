@@ -1,7 +1,7 @@
-"""Where executed pages are kept.
+"""Where executed pages are kept, by the build or by the tests.
 
 jupyter-cache looks only at a page's own code, so a page would keep its old results after the
-package changed. Each state of the package and its dependencies gets a cache of its own.
+package changed. Each state of the code that lessons run on gets a cache of its own.
 """
 
 import hashlib
@@ -11,24 +11,83 @@ import shutil
 from importlib import metadata
 from pathlib import Path
 
-from agentmdp.sources import PACKAGE, package_files, requirements
+import jupytext
+import nbformat
+from filelock import FileLock
+from jupyter_cache import get_cache
+from jupyter_cache.base import CacheBundleIn
+from nbformat import NotebookNode
+
+from agentmdp.book.numbers import with_glued_numbers
+from agentmdp.display.medium import WIDGET
+from agentmdp.sources import PACKAGE, requirements
+from agentmdp_grader.course import package_files
+
+# No lesson runs the code in these folders, except that chapter 11 runs the audit.
+NOT_FOR_LESSONS, AUDIT = ("book", "cli", "labs"), Path("cli", "auditing.py")
 
 
-def fingerprint(package: Path = PACKAGE) -> str:
-    """A hash of the package's code and data, and of the versions that it runs on."""
+def lesson_files(package: Path = PACKAGE) -> list[Path]:
+    return [
+        package / path
+        for path in package_files(package)
+        if path.parts[0] not in NOT_FOR_LESSONS or path == AUDIT
+    ]
+
+
+def lab_files(text: str) -> list[Path]:
+    """What a page also depends on if it uses the labs, as the guide does to list their marks."""
+    labs = PACKAGE / "labs"
+    return [labs / path for path in package_files(labs)] if "agentmdp.labs" in text else []
+
+
+def fingerprint(files: list[Path]) -> str:
+    """A hash of these files, and of the versions that they run on."""
     digest = hashlib.sha256(platform.python_version().encode())
     for requirement in *requirements(), "gymnasium":  # the one extra that a page imports
         name = re.split(r"[^\w.-]", requirement)[0]
         digest.update(f"{name} {metadata.version(name)}".encode())
-    for path in package_files(package):
-        contents = hashlib.sha256((package / path).read_bytes()).digest()
-        digest.update(path.as_posix().encode() + contents)
+    for path in files:
+        digest.update(path.name.encode() + hashlib.sha256(path.read_bytes()).digest())
     return digest.hexdigest()[:16]
 
 
-def current_cache(caches: Path) -> Path:
-    """The cache for the package as it is now. The others in `caches` are deleted."""
-    current = caches / fingerprint()
-    for outdated in set(caches.glob("*")) - {current}:
-        shutil.rmtree(outdated, ignore_errors=True)
-    return current
+def as_executed(text: str) -> NotebookNode:
+    """A page's source as the notebook that is run for it."""
+    notebook = with_glued_numbers(jupytext.reads(text, fmt="md:myst"))
+    if files := lab_files(text):
+        hidden = {"tags": ["remove-cell"]}
+        notebook.cells.append(nbformat.v4.new_code_cell(f"# {fingerprint(files)}", metadata=hidden))
+    return notebook
+
+
+class PageCache:
+    """The cache for the package as it is now. Any others in the build's folder are deleted."""
+
+    def __init__(self, build: Path) -> None:
+        self.folder = build / "executed" / fingerprint(lesson_files())
+        for outdated in set(self.folder.parent.glob("*")) - {self.folder}:
+            shutil.rmtree(outdated, ignore_errors=True)
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self._cache, self._lock = get_cache(self.folder), FileLock(self.folder / "lock")
+
+    def has(self, notebook: NotebookNode) -> bool:
+        try:
+            _, merged = self._cache.merge_match_into_notebook(notebook)
+        except KeyError:
+            return False
+        # A page takes its cells' tags from the cache, along with their outputs.
+        return all(
+            a.metadata == b.metadata for a, b in zip(notebook.cells, merged.cells, strict=True)
+        )
+
+    def keep(self, page: Path, executed: NotebookNode, seconds: float) -> None:
+        """Without its timings and its widgets, which the website has no use for."""
+        executed.metadata.pop("widgets", None)
+        for cell in executed.cells:
+            cell.metadata.pop("execution", None)
+            for output in cell.get("outputs", []):
+                output.get("data", {}).pop(WIDGET, None)
+        bundle = CacheBundleIn(executed, str(page), data={"execution_seconds": seconds})
+        with self._lock:
+            self._cache.cache_notebook_bundle(bundle, check_validity=False, overwrite=True)

@@ -1,6 +1,6 @@
 """The Sphinx extension: the cache, numbers in prose, links to run a page, slides, theme repairs."""
 
-import os
+import sys
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -9,16 +9,16 @@ from urllib.parse import quote
 import jupytext
 import nbformat
 from docutils import nodes
+from myst_nb.core.read import is_myst_markdown_notebook
 from sphinx.application import Sphinx
 from sphinx.config import Config
+from sphinx.environment import BuildEnvironment
 from sphinx.util import logging
 
 from agentmdp.book.binder import binder_address
-from agentmdp.book.cache import current_cache
-from agentmdp.book.kernels import use_local_sockets
-from agentmdp.book.numbers import EXPRESSION, with_glued_numbers
+from agentmdp.book.cache import PageCache, as_executed, lab_files
+from agentmdp.book.executing import execute_pages
 from agentmdp.book.slides.deck import SOURCE, write_deck
-from agentmdp.display.medium import STATIC_VARIABLE
 
 STATIC_FILES = Path(__file__).with_name("static")
 NOTEBOOK_FOLDERS = ("lessons/", "labs/")
@@ -30,7 +30,8 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.add_config_value("binder_address", None, "env", (str, type(None)))
     app.connect("config-inited", _configure)
     app.connect("builder-inited", _use_mathjax_loader, priority=900)
-    app.connect("source-read", _glue_numbers)
+    app.connect("env-before-read-docs", _execute)
+    app.connect("source-read", _read_as_executed)
     app.connect("doctree-read", _add_run_links)
     app.connect("html-page-context", _drop_unused_scripts, priority=900)
     app.connect("build-finished", _write_notebooks)
@@ -43,10 +44,8 @@ def setup(app: Sphinx) -> dict[str, Any]:
 
 
 def _configure(app: Sphinx, config: Config) -> None:
-    os.environ[STATIC_VARIABLE] = "1"  # the pages' kernels inherit it
-    use_local_sockets()
     # A new cache path is a changed setting, so Sphinx also reads every page again.
-    config.nb_execution_cache_path = str(current_cache(Path(app.outdir).parent / "executed"))
+    config.nb_execution_cache_path = str(PageCache(Path(app.outdir).parent).folder)
     config.binder_address = binder_address(Path(app.srcdir))
     config.mathjax3_config = MATHJAX
     config.html_static_path = [*config.html_static_path, str(STATIC_FILES)]
@@ -56,10 +55,24 @@ def _use_mathjax_loader(app: Sphinx) -> None:
     app.config.mathjax_path = "mathjax/startup.js"
 
 
-def _glue_numbers(app: Sphinx, docname: str, source: list[str]) -> None:
-    if docname.startswith("lessons/") and EXPRESSION.search(source[0]):
-        notebook = jupytext.reads(source[0], fmt="md:myst")
-        source[0] = jupytext.writes(with_glued_numbers(notebook), fmt="md:myst")
+def _execute(app: Sphinx, env: BuildEnvironment, docnames: list[str]) -> None:
+    """Fill the cache with the pages that are about to be read."""
+    cache = PageCache(Path(app.outdir).parent)
+    texts = {(page := Path(env.doc2path(name))): page.read_text("utf-8") for name in docnames}
+    pages = {
+        page: as_executed(text) for page, text in texts.items() if is_myst_markdown_notebook(text)
+    }
+    lacking = {page: notebook for page, notebook in pages.items() if not cache.has(notebook)}
+    if lacking and (errors := execute_pages(lacking, cache, app.config.nb_execution_timeout)):
+        sys.exit("\n".join(errors))  # an exception would bury them under Sphinx's own traceback
+    print("Writing the site.", flush=True)
+
+
+def _read_as_executed(app: Sphinx, docname: str, source: list[str]) -> None:
+    if is_myst_markdown_notebook(source[0]):
+        for path in lab_files(source[0]):
+            app.env.note_dependency(str(path))
+        source[0] = jupytext.writes(as_executed(source[0]), fmt="md:myst")
 
 
 def _add_run_links(app: Sphinx, doctree: nodes.document) -> None:

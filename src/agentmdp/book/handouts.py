@@ -13,11 +13,11 @@ import jupytext
 import nbformat
 from nbformat import NotebookNode
 
-from agentmdp.grading.intake.notebooks import FORMAT
-from agentmdp.labs.answering import PROSE_PROMPT
-from agentmdp.labs.judge import Lab
-from agentmdp.labs.questions import find_lab
+from agentmdp.labs.course import COURSE
 from agentmdp.sources import book_folder
+from agentmdp_grader.intake.notebooks import FORMAT
+from agentmdp_grader.judge.answering import PROSE_PROMPT
+from agentmdp_grader.judge.lab import Lab
 
 SOLUTION = re.compile(r"^( *)# BEGIN SOLUTION\n(.*?)^ *# END SOLUTION$", re.M | re.S)
 PLACEHOLDER = re.compile(r"<!-- (.+?) -->")
@@ -44,7 +44,7 @@ In a terminal, `agentmdp check {name}.ipynb` marks the saved file as your instru
 
 
 def make_handout(source: Path) -> NotebookNode:
-    lab, written = find_lab(source.stem), jupytext.read(source)
+    lab, written = COURSE.lab(source.stem), jupytext.read(source)
     cells = []
     for number, cell in enumerate(written.cells):
         if cell.cell_type == "code":
@@ -57,7 +57,7 @@ def make_handout(source: Path) -> NotebookNode:
         made.id = f"cell-{number}"  # not random, so that an unchanged source gives the same file
         cells.append(made)
     metadata = {
-        "agentmdp": {"format": FORMAT, "lab": lab.name, "version": lab.version},
+        COURSE.package: {"format": FORMAT, "lab": lab.name, "version": lab.version},
         "kernelspec": written.metadata.kernelspec,
         "language_info": {"name": "python", "pygments_lexer": "ipython3"},
     }

@@ -23,7 +23,7 @@ def with_glued_numbers(notebook: NotebookNode) -> NotebookNode:
             cells.append(cell)
             continue
         pieces = EXPRESSION.split(cell.source)  # prose, expression, prose, ...
-        code = ["from agentmdp.book.numbers import paste as _paste"]
+        code = ["from agentmdp.display.pasting import paste as _paste"]
         for position in range(1, len(pieces), 2):
             key = next(keys)
             code.append(f"_paste({key!r}, {pieces[position]})")
@@ -33,12 +33,3 @@ def with_glued_numbers(notebook: NotebookNode) -> NotebookNode:
         cells.append(nbformat.v4.new_markdown_cell("".join(pieces), metadata=cell.metadata))
     glued: NotebookNode = nbformat.v4.new_notebook(cells=cells, metadata=notebook.metadata)
     return glued
-
-
-def paste(key: str, value: object) -> None:
-    """Runs in the page's kernel, and stores one value for the prose."""
-    from myst_nb import glue
-
-    if not isinstance(value, str | int):
-        raise ValueError(f"format {value!r} as text, so that the page chooses its digits")
-    glue(key, re.sub(r"^-(?=\d)", "−", str(value)), display=False)

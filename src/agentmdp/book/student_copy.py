@@ -5,8 +5,8 @@ import subprocess
 from pathlib import Path
 
 from agentmdp.book.handouts import write_handouts
-from agentmdp.files.writing import new_folder
 from agentmdp.sources import book_folder, in_checkout
+from agentmdp_grader.files.writing import new_folder
 
 # Listing what goes in means that nothing of the instructor's goes in by accident.
 INCLUDED = (

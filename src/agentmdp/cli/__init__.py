@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from agentmdp.cli.commands import INTERRUPTED, UNUSABLE
 from agentmdp.cli.parsing import parser
-from agentmdp.files.text import printable
+from agentmdp_grader.files.text import printable
 
 
 def main(argv: Sequence[str] | None = None) -> int:

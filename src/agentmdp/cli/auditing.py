@@ -10,8 +10,8 @@ from agentmdp.evaluation.audit import Audit, Comparison, audit, compare
 from agentmdp.evaluation.logs.log import Reading
 from agentmdp.evaluation.logs.tally import read_tally
 from agentmdp.evaluation.reports import as_data, as_text
-from agentmdp.files.text import printable
-from agentmdp.files.writing import atomically
+from agentmdp_grader.files.text import printable
+from agentmdp_grader.files.writing import atomically
 
 
 def run_audit(arguments: argparse.Namespace) -> None:
@@ -58,4 +58,4 @@ def _write_page(path: Path, first: Audit, comparison: Comparison | None) -> None
                 raise ValueError(f"--html would overwrite the log {path}: choose another name")
     page = audit_page(first, comparison)
     with atomically(target) as file:
-        file.write(page.encode())
+        file.write(page.encode(errors="replace"))

@@ -3,9 +3,10 @@
 import argparse
 import signal
 import sys
+from functools import partial
 from pathlib import Path
 
-from agentmdp.files.text import printable
+from agentmdp_grader.files.text import printable
 
 OK, FAILED, UNUSABLE, INTERRUPTED = 0, 1, 2, 130
 
@@ -20,7 +21,7 @@ def build(arguments: argparse.Namespace) -> int:
 def _built_site(out: Path | None = None) -> Path | None:
     from agentmdp.book.site import BuildError, build_site
 
-    print("Building the book. The first time, this runs every page.", flush=True)
+    print("Building the book.", flush=True)
     try:
         return build_site(out)
     except BuildError as error:
@@ -58,17 +59,18 @@ def labs(arguments: argparse.Namespace) -> int:
 
 
 def check(arguments: argparse.Namespace) -> int:
-    from agentmdp.grading.intake.notebooks import UnusableError, read_file
-    from agentmdp.grading.running.launch import fresh_process
-    from agentmdp.grading.running.limits import Limits
-    from agentmdp.grading.running.session import Session
-    from agentmdp.labs.judge import PRACTICE_SEED
-    from agentmdp.labs.report import self_check
+    from agentmdp.labs.course import COURSE
+    from agentmdp_grader.intake.notebooks import UnusableError, read_file
+    from agentmdp_grader.judge.lab import PRACTICE_SEED
+    from agentmdp_grader.judge.self_check import self_check
+    from agentmdp_grader.sandbox.launch import fresh_process
+    from agentmdp_grader.sandbox.limits import Limits
+    from agentmdp_grader.sandbox.session import Session
 
     seed = PRACTICE_SEED if arguments.seed is None else arguments.seed
     try:
-        lab, cells, _ = read_file(arguments.notebook)
-        with Session(cells, fresh_process, Limits()) as session:
+        lab, cells, _ = read_file(arguments.notebook, COURSE)
+        with Session(cells, partial(fresh_process, COURSE), Limits()) as session:
             report = self_check(lab, session.ask, seed)
     except UnusableError as error:
         raise ValueError(f"cannot check {arguments.notebook}: {error}") from None
@@ -80,12 +82,13 @@ def check(arguments: argparse.Namespace) -> int:
 
 
 def grade(arguments: argparse.Namespace) -> int:
-    from agentmdp.grading.grade import Request, grade
+    from agentmdp.labs.course import COURSE
+    from agentmdp_grader.grade import Request, grade
 
     options = {name: value for name, value in vars(arguments).items() if name != "run"}
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        grade(Request(**options), say=lambda line: print(printable(line), flush=True))
+        grade(COURSE, Request(**options), say=lambda line: print(printable(line), flush=True))
     except KeyboardInterrupt:
         print("\nWhat was marked is saved. Run the same command to carry on.", file=sys.stderr)
         return INTERRUPTED
@@ -93,7 +96,7 @@ def grade(arguments: argparse.Namespace) -> int:
 
 
 def sample_class(arguments: argparse.Namespace) -> int:
-    from agentmdp.grading.sample import write_sample_class
+    from agentmdp.labs.sample_class import write_sample_class
 
     write_sample_class(arguments.folder, arguments.students)
     print(f"Wrote a synthetic class to {arguments.folder}. Its README.txt says how to grade it.")
@@ -101,9 +104,11 @@ def sample_class(arguments: argparse.Namespace) -> int:
 
 
 def gradescope(arguments: argparse.Namespace) -> int:
-    from agentmdp.grading.gradescope import write_autograder
+    from agentmdp.labs.course import COURSE
+    from agentmdp.sources import requirements
+    from agentmdp_grader.lms.gradescope import write_autograder
 
-    write_autograder(arguments.lab, arguments.out, arguments.seed)
+    write_autograder(COURSE, arguments.lab, requirements(), arguments.out, arguments.seed)
     print(f"Wrote {arguments.out}. It holds the seed, so keep it from students.")
     return OK
 

@@ -3,11 +3,12 @@
 import argparse
 from pathlib import Path
 
-from agentmdp.experiments.calls import EXPERIMENTS
-from agentmdp.experiments.record import record, verify
 from agentmdp.models import EndpointModel, HuggingFaceModel, LanguageModel, recorded_model
+from agentmdp.models.book_calls import EXPERIMENTS
 from agentmdp.models.hugging_face import COURSE_MODEL, COURSE_REVISION
+from agentmdp.models.recorder import record
 from agentmdp.models.recordings import COURSE_RECORDINGS
+from agentmdp.models.verifying import verify
 
 
 def run_record(arguments: argparse.Namespace) -> bool:
@@ -23,7 +24,7 @@ def run_record(arguments: argparse.Namespace) -> bool:
             checked, differences = verify(model, folder, names)
             print(*differences, f"{len(differences)} of {checked} calls differ.", sep="\n")
             return not differences
-        record(model, folder, names)
+        record(model, folder, {name: EXPERIMENTS[name] for name in names})
         print(f"The recordings are in {folder}")
         return True
     finally:

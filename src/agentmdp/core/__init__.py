@@ -1,5 +1,9 @@
 """The mathematics of the course, in the notation of Sutton and Barto.
 
-Read in this order: `distribution`, `mdp`, `policies`, `episodes`, `values`, `pomdp`, `beliefs`.
-The other modules make the same ideas fast and safe on large models.
+    chapter 1   `distribution`, `mdp`
+    chapter 2   `policies`, `episodes`, `values`, `optimal`
+    chapter 4   `pomdp`, `beliefs`
+
+`engine` gives the same answers quickly on large models, and safely on awkward ones. You can
+follow everything here without opening it.
 """

@@ -8,9 +8,8 @@ from typing import NamedTuple
 
 from agentmdp.core.arguments import whole
 from agentmdp.core.distribution import Distribution
-from agentmdp.core.mdp import MDP, Outcome
+from agentmdp.core.mdp import MDP, Action, Outcome, State
 from agentmdp.core.pomdp import ENDED, POMDP, Belief
-from agentmdp.core.table import Action, State
 
 DIGITS = 10  # beliefs that agree this far count as one
 

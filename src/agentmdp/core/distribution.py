@@ -7,7 +7,7 @@ has an exact answer (`expect`) and a simulated one (`sample`), and each checks t
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, ItemsView, Iterable, Iterator, Mapping
 from typing import Any, TypeVar
 
 import numpy as np
@@ -33,7 +33,9 @@ class Distribution(Mapping[X, float]):
         probabilities: Mapping[X, float] | Iterable[tuple[X, float]],
         name: str = "the distribution",
     ) -> None:
-        pairs = probabilities.items() if isinstance(probabilities, Mapping) else probabilities
+        pairs = (
+            probabilities.items() if isinstance(probabilities, (dict, Mapping)) else probabilities
+        )
         totals: dict[X, float] = {}
         try:
             for value, p in pairs:
@@ -92,6 +94,9 @@ class Distribution(Mapping[X, float]):
                 return value
         return value  # rounding left a sliver after the last value
 
+    def items(self) -> ItemsView[X, float]:
+        return self._probabilities.items()
+
     def __getitem__(self, value: X) -> float:
         return self._probabilities[value]
 
@@ -104,3 +109,13 @@ class Distribution(Mapping[X, float]):
     def __repr__(self) -> str:
         entries = ", ".join(f"{value!r}: {p:.6g}" for value, p in self.items())
         return f"Distribution({{{entries}}})"
+
+
+def checked(probabilities: Mapping[X, float], name: Callable[[], str]) -> Distribution[X]:
+    """As a Distribution. The name is worked out only for an error, as that can be slow."""
+    if type(probabilities) is Distribution:
+        return probabilities
+    try:
+        return Distribution(probabilities)
+    except ValueError as error:
+        raise ValueError(str(error).replace("the distribution", name(), 1)) from None

@@ -1,6 +1,7 @@
 """The agent loop, and the trajectories S_0, A_0, R_1, S_1, ... that it produces.
 
 `run_episode` draws one trajectory. `trajectories` lists them all, with their probabilities.
+`sample_returns` keeps only the return of each, and so can draw millions.
 """
 
 from dataclasses import dataclass
@@ -9,11 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from agentmdp.core.arguments import finite, generator, whole
+from agentmdp.core.arrays import Floats
 from agentmdp.core.distribution import Distribution
-from agentmdp.core.mdp import MDP, require_mdp
+from agentmdp.core.engine.sampling import sampled_returns
+from agentmdp.core.mdp import MDP, Action, State, require_mdp
 from agentmdp.core.policies import Policy, action_distribution
 from agentmdp.core.pomdp import POMDP, History
-from agentmdp.core.table import Action, State
 
 MAX_LISTED_STEPS = 2_000_000
 
@@ -91,3 +93,14 @@ def trajectories(mdp: MDP, policy: Policy, max_steps: int = 1000) -> Distributio
                 step = Step(state, action, reward, next_state)
                 growing.append((start, (*steps, step), probability * pi * p))
     return Distribution(reversed(finished))
+
+
+def sample_returns(
+    mdp: MDP, policy: Policy, episodes: int = 100_000, seed: int | np.random.Generator = 0
+) -> Floats:
+    """The discounted returns of independent episodes, each from the start distribution.
+
+    They are distributed as `run_episode(...).discounted_return(gamma)` is, with no step limit.
+    """
+    require_mdp(mdp)
+    return sampled_returns(mdp, policy, whole(episodes, "episodes", 1), generator(seed))

@@ -11,12 +11,18 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, TypeAlias
 
 from agentmdp.core.arguments import finite, whole
 from agentmdp.core.distribution import Distribution
-from agentmdp.core.table import Action, Row, State, Table, read_table
+from agentmdp.core.engine.table import Table, read_table
+
+State: TypeAlias = Any  # anything hashable
+Action: TypeAlias = Any  # anything hashable
+Row: TypeAlias = tuple[State, Action, State, float, float]  # ..., next state, reward, probability
+
+MAX_REMEMBERED = 10_000  # results of `MDP.p`, which a simulation asks for again and again
 
 
 class Outcome(NamedTuple):
@@ -28,9 +34,10 @@ class Outcome(NamedTuple):
 class MDP:
     """Build one with `MDP.from_table` or `MDP.from_dynamics`."""
 
-    table: Table
+    table: Table  # the rows, packed into arrays
     start: Distribution[State]
     gamma: float
+    _remembered: dict[int, Distribution[Outcome]] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "gamma", finite(self.gamma, "gamma", 0, 1))
@@ -93,8 +100,7 @@ class MDP:
 
     def actions(self, state: State) -> tuple[Action, ...]:
         """The actions that can be taken in `state`."""
-        number, first = self._number(state), self.table.first_choice
-        return self.table.choice_action[first[number] : first[number + 1]]
+        return self.table.actions[self._number(state)]
 
     def is_terminal(self, state: State) -> bool:
         """Whether the episode is over in `state`."""
@@ -102,15 +108,13 @@ class MDP:
 
     def p(self, state: State, action: Action) -> Distribution[Outcome]:
         """The dynamics p(s', r | s, a), as a distribution over (next_state, reward)."""
-        table, choice = self.table, self.choice(state, action)
-        outcomes = range(table.first_outcome[choice], table.first_outcome[choice + 1])
-        return Distribution(
-            (
-                Outcome(table.states[table.next_state[i]], float(table.reward[i])),
-                float(table.probability[i]),
-            )
-            for i in outcomes
-        )
+        choice = self.choice(state, action)
+        if (dynamics := self._remembered.get(choice)) is None:
+            outcomes = self.table.outcomes(choice)
+            dynamics = Distribution((Outcome(after, reward), p) for after, reward, p in outcomes)
+            if len(self._remembered) < MAX_REMEMBERED:
+                self._remembered[choice] = dynamics
+        return dynamics
 
     def rows(self) -> Iterator[Row]:
         """The table that `from_table` would build this MDP from."""

@@ -7,9 +7,8 @@ In a POMDP it is given the history in place of the state.
 from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias
 
-from agentmdp.core.distribution import Distribution
-from agentmdp.core.mdp import MDP
-from agentmdp.core.table import Action
+from agentmdp.core.distribution import Distribution, checked
+from agentmdp.core.mdp import MDP, Action
 
 Policy: TypeAlias = Mapping[Any, Mapping[Action, float]] | Callable[[Any], Mapping[Action, float]]
 
@@ -35,7 +34,7 @@ def action_distribution(policy: Policy, seen: Any) -> Distribution[Action]:
         raise ValueError(
             f"the policy must give {{action: probability}} in {seen!r}, not {actions!r}"
         )
-    return Distribution(actions, f"the policy at {seen!r}")
+    return checked(actions, lambda: f"the policy at {seen!r}")
 
 
 def always(action: Action) -> Policy:

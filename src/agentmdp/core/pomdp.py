@@ -12,9 +12,8 @@ from functools import cache
 from typing import Any, TypeAlias
 
 from agentmdp.core.arguments import whole
-from agentmdp.core.distribution import Distribution
-from agentmdp.core.mdp import MDP, Outcome, require_mdp
-from agentmdp.core.table import Action, State
+from agentmdp.core.distribution import Distribution, checked
+from agentmdp.core.mdp import MDP, Action, Outcome, State, require_mdp
 
 Observation: TypeAlias = Any  # anything hashable
 History: TypeAlias = tuple[Any, ...]  # (o_0, a_0, o_1, ..., o_t)
@@ -41,8 +40,8 @@ class POMDP:
 
     def observe(self, action: Action | None, state: State) -> Distribution[Observation]:
         """O(o | s', a), for the state s' that the action led to."""
-        name = f"the sensor at state {state!r} after action {action!r}"
-        return Distribution(self.sensor(action, state), name)
+        seen = self.sensor(action, state)
+        return checked(seen, lambda: f"the sensor at state {state!r} after action {action!r}")
 
     def belief(self, history: History) -> Belief:
         """The distribution of the state, for an agent that has seen `history` and is to act."""

@@ -14,7 +14,7 @@ from agentmdp.display.style import BLUE, GREEN, GREY, RED
 from agentmdp.evaluation import wording
 from agentmdp.evaluation.audit import Audit, Comparison
 from agentmdp.evaluation.intervals import Interval
-from agentmdp.files.text import printable
+from agentmdp_grader.files.text import printable
 
 MOST_LISTED = 200  # tasks in one table
 MOST_BARS = 11

@@ -1,13 +1,12 @@
 """A figure with a slider: ipywidgets in a live kernel, and ready-made frames on the website."""
 
 from collections.abc import Callable, Iterable
+from functools import cache
 from html import escape
 from typing import Any
 
-from IPython.display import HTML
-
 from agentmdp.display.figures import Picture
-from agentmdp.display.medium import is_static
+from agentmdp.display.medium import interactive
 
 MAX_FRAMES = 25  # every frame is part of the page's weight
 
@@ -23,8 +22,10 @@ def explore(draw: Draw, label: str, values: Iterable[Any], start: Any = None) ->
     if start is not None and _name(start) not in names:
         raise ValueError(f"start = {start!r} is not one of the values")
     first = 0 if start is None else names.index(_name(start))
-    build = _frames if is_static() else _widget
-    return build(lambda position: draw(options[position]), label, names, first)
+    drawn = cache(lambda position: draw(options[position]))
+    return interactive(
+        lambda: _frames(drawn, label, names, first), lambda: _widget(drawn, label, names, first)
+    )
 
 
 def _name(value: Any) -> str:
@@ -37,7 +38,7 @@ def _captioned(picture: Picture) -> str:
     return picture._repr_html_() + caption
 
 
-def _frames(draw: Draw, label: str, names: list[str], first: int) -> object:
+def _frames(draw: Draw, label: str, names: list[str], first: int) -> str:
     """Markup that book/static/explorers.js brings to life."""
     frames = "".join(
         f'<div class="am-frame" data-value="{escape(name)}"{"" if i == first else " hidden"}>'
@@ -45,7 +46,7 @@ def _frames(draw: Draw, label: str, names: list[str], first: int) -> object:
         for i, name in enumerate(names)
     )
     shown = escape(names[first])
-    return HTML(
+    return (
         f'<div class="am-explorer"><label>{escape(label)}: <b>{shown}</b>'
         f'<input type="range" min="0" max="{len(names) - 1}" value="{first}" autocomplete="off" '
         f'aria-label="{escape(label)}" aria-valuetext="{shown}"></label>'

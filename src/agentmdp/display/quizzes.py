@@ -4,9 +4,7 @@ import hashlib
 from html import escape
 from typing import Any, NamedTuple
 
-from IPython.display import HTML
-
-from agentmdp.display.medium import is_static
+from agentmdp.display.medium import interactive
 
 
 class Option(NamedTuple):
@@ -30,10 +28,10 @@ def quiz(question: str, *options: Option) -> object:
     """A question whose options appear in the order given."""
     if len(options) < 2 or sum(option.is_right for option in options) != 1:
         raise ValueError(f"the quiz {question!r} needs one right option and some wrong ones")
-    return (_form if is_static() else _widget)(question, options)
+    return interactive(lambda: _form(question, options), lambda: _widget(question, options))
 
 
-def _form(question: str, options: tuple[Option, ...]) -> object:
+def _form(question: str, options: tuple[Option, ...]) -> str:
     """Markup in which book/static/course.css reveals the chosen option's explanation."""
     group = hashlib.sha256(question.encode()).hexdigest()[:10]
     items = "".join(
@@ -42,7 +40,7 @@ def _form(question: str, options: tuple[Option, ...]) -> object:
         f'<div aria-live="polite"><p class="am-why">{option.explanation()}</p></div></div>'
         for option in options
     )
-    return HTML(f'<fieldset class="am-quiz"><legend>{escape(question)}</legend>{items}</fieldset>')
+    return f'<fieldset class="am-quiz"><legend>{escape(question)}</legend>{items}</fieldset>'
 
 
 def _widget(question: str, options: tuple[Option, ...]) -> object:

@@ -6,7 +6,7 @@ from typing import Any
 
 from agentmdp.evaluation import wording
 from agentmdp.evaluation.audit import Audit, Comparison
-from agentmdp.files.text import legible, printable
+from agentmdp_grader.files.text import printable
 
 FORMAT = 1
 WIDTH = 80
@@ -52,9 +52,9 @@ def _one_agent(audit: Audit) -> dict[str, Any]:
     return {
         "source": wording.source(audit),
         "columns": {
-            "task": list(map(legible, tally.columns.task)),
-            "trial": tally.columns.trial and legible(tally.columns.trial),
-            "success": legible(tally.columns.outcome),
+            "task": tally.columns.task,
+            "trial": tally.columns.trial,
+            "success": tally.columns.outcome,
         },
         "tasks": len(tally.tasks),
         "runs": int(tally.trials.sum()),

@@ -1,12 +1,13 @@
 """The sentences and tables of an audit, which the terminal and the page both show."""
 
+import os
 from collections.abc import Sequence
 from typing import TypeVar
 
 from agentmdp.evaluation.audit import Audit, Comparison, Gap, Row
 from agentmdp.evaluation.intervals import Interval
 from agentmdp.evaluation.logs.log import counted
-from agentmdp.files.text import legible
+from agentmdp_grader.files.text import decode
 
 Line = TypeVar("Line", Row, Gap)
 MOST_LINES = 10
@@ -15,7 +16,7 @@ MOST_LINES = 10
 def source(audit: Audit) -> str:
     tally = audit.tally
     chosen = [f"{name}={value}" for name, value in tally.columns.filters.items()]
-    return legible(tally.path.name + (f" ({', '.join(chosen)})" if chosen else ""))
+    return decode(os.fsencode(tally.path.name)).text + (f" ({', '.join(chosen)})" if chosen else "")
 
 
 def size(audit: Audit) -> str:
@@ -28,7 +29,7 @@ def size(audit: Audit) -> str:
 def columns(audit: Audit) -> str:
     found, threshold = audit.tally.columns, audit.tally.reading.threshold
     outcome = found.outcome + ("" if threshold is None else f" (passes at {threshold:g})")
-    return legible(f"Columns: {', '.join(filter(None, [*found.task, found.trial, outcome]))}")
+    return f"Columns: {', '.join(filter(None, [*found.task, found.trial, outcome]))}"
 
 
 def consistency(audit: Audit) -> str:

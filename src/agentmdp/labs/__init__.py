@@ -1,4 +1,4 @@
-"""The labs' judge. A lab notebook imports `checker`, and the contract lab also `replay`.
+"""The labs. A lab notebook imports `checker`, and the contract lab also `replay`.
 
 Importing this package loads no question, so students' code can run in a process that has never
 held an expected value.
@@ -6,6 +6,8 @@ held an expected value.
 
 from collections.abc import Callable
 from typing import Any
+
+from agentmdp.labs.course import COURSE
 
 __all__ = ["checker"]
 
@@ -15,6 +17,6 @@ def checker(lab: str, namespace: dict[str, Any]) -> Callable[..., None]:
 
     `check("q1")` reports on one question, and `check()` on all of them.
     """
-    from agentmdp.labs.in_notebook import make_check
+    from agentmdp_grader.judge.in_notebook import make_check
 
-    return make_check(lab, namespace)
+    return make_check(COURSE.lab(lab), namespace)

@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from agentmdp.labs.questions import LABS
-from agentmdp.sources import handout_path
+from agentmdp.labs.course import COURSE
 
 
 def hand_out(folder: Path) -> dict[Path, bool]:
@@ -12,9 +11,9 @@ def hand_out(folder: Path) -> dict[Path, bool]:
         raise ValueError(f"{folder} is a file, and the labs need a folder")
     folder.mkdir(parents=True, exist_ok=True)
     written = {}
-    for name in LABS:
+    for name in COURSE.lab_names:
         target = folder / f"{name}.ipynb"
-        handout = handout_path(name).read_bytes()
+        handout = COURSE.handout(name).read_bytes()
         try:
             with target.open("xb") as file:
                 file.write(handout)

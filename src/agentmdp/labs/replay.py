@@ -8,10 +8,10 @@ from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
 from typing import Any
 
-from agentmdp.labs.answering import describe, locate
-from agentmdp.orders.damage import damage
-from agentmdp.orders.messages import Reply, Request
-from agentmdp.orders.shop import Shop
+from agentmdp.worlds.orders.damage import damage
+from agentmdp.worlds.orders.messages import Reply, Request
+from agentmdp.worlds.orders.shop import Shop
+from agentmdp_grader.judge.answering import describe, locate
 
 __all__ = ["next_request", "rehearse"]
 

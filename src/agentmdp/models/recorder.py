@@ -3,13 +3,36 @@
 import contextlib
 import gzip
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from agentmdp.files.writing import atomically
+from tqdm import tqdm
+
 from agentmdp.models.interface import LanguageModel
-from agentmdp.models.recordings import FORMAT, RecordedModel, read_recording
+from agentmdp.models.recordings import (
+    COURSE_RECORDINGS,
+    FORMAT,
+    SUFFIX,
+    RecordedModel,
+    read_recording,
+)
+from agentmdp_grader.files.writing import atomically
+
+
+def record(
+    model: LanguageModel, folder: Path, experiments: Mapping[str, Callable[[LanguageModel], None]]
+) -> None:
+    """One recording for each experiment, of all the calls that it makes."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, experiment in experiments.items():
+        expected = None
+        with contextlib.suppress(OSError):
+            expected = len(read_recording(COURSE_RECORDINGS / f"{name}{SUFFIX}")[1])
+        with tqdm(desc=name, total=expected, unit=" calls", mininterval=2) as progress:
+            recorder = Recorder(model, folder / f"{name}{SUFFIX}", progress.update)
+            experiment(recorder)
+            recorder.finish()
 
 
 def header_of(model: LanguageModel) -> dict[str, Any]:

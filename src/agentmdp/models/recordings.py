@@ -49,7 +49,7 @@ class RecordedModel:
             f"{self.name} was not recorded for {method} on the prompt that ends "
             f'{arguments[0][-120:]!r}. To ask it now, install the "model" extra and use '
             "HuggingFaceModel() in place of recorded_model(). To record it, add the call to "
-            "agentmdp/experiments/calls.py and run `agentmdp record`."
+            "agentmdp/models/book_calls.py and run `agentmdp record`."
         )
 
 

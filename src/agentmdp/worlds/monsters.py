@@ -17,9 +17,9 @@ from typing import NamedTuple
 import numpy as np
 
 from agentmdp.core.arguments import finite, whole
+from agentmdp.core.arrays import Floats, Indices, Mask
 from agentmdp.core.distribution import Distribution
 from agentmdp.core.mdp import MDP, Outcome
-from agentmdp.core.table import Floats, Indices, Mask
 from agentmdp.worlds.gridworlds import MOVES
 
 HERE = 0  # squares are numbered from where the agent stands

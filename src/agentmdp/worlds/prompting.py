@@ -17,9 +17,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from agentmdp.core.distribution import Distribution
-from agentmdp.core.mdp import MDP, Outcome
+from agentmdp.core.mdp import MDP, Outcome, State
 from agentmdp.core.pomdp import POMDP
-from agentmdp.core.table import State
 
 
 class Rates(NamedTuple):

@@ -15,8 +15,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from agentmdp.core.arguments import finite
 from agentmdp.core.distribution import Distribution
-from agentmdp.core.mdp import MDP, Outcome
-from agentmdp.core.table import State
+from agentmdp.core.mdp import MDP, Outcome, State
 
 Number: TypeAlias = int | Fraction
 Hand: TypeAlias = tuple[Number, ...]

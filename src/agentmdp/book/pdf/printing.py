@@ -12,7 +12,7 @@ from pypdf.generic import Fit, IndirectObject
 
 from agentmdp.book.pdf.volume import Chapter, read_chapters, volume
 from agentmdp.book.serve import local_server
-from agentmdp.files.writing import atomically
+from agentmdp_grader.files.writing import atomically
 
 OLDEST_CHROMIUM = 131  # the first to print in a page's margins from CSS
 PATIENCE = 300_000  # milliseconds

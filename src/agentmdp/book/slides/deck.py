@@ -10,7 +10,7 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from agentmdp.book.slides.exhibits import Exhibits
 from agentmdp.book.slides.source import Slide, read_slides
-from agentmdp.files.writing import atomically
+from agentmdp_grader.files.writing import atomically
 
 SOURCE, DECK = "teaching/slides.md", "teaching/slides.html"
 EXHIBIT = re.compile(r"^@(.*)$", re.M)

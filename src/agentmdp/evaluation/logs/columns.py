@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from agentmdp.evaluation.logs.log import LogError, Reading, listed, quoted
-from agentmdp.files.text import legible, plain
+from agentmdp_grader.files.text import plain
 
 
 def _numbered(words: str) -> list[str]:
@@ -82,7 +82,7 @@ def is_grouping(name: str) -> bool:
 
 
 def _key(name: str) -> str:
-    return re.sub(r"[\W_]", "", plain(legible(name)))
+    return re.sub(r"[\W_]", "", plain(name))
 
 
 def _last_word(name: str) -> str:

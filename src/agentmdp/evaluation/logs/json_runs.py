@@ -7,24 +7,18 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from agentmdp.evaluation.logs.columns import is_grouping, is_task
 from agentmdp.evaluation.logs.log import Log, LogError, Row, quoted
 
-MAX_DEPTH = 100
-MAX_CONTAINERS = 20_000_000
 MAX_FIELDS = 5000
 SAMPLE = 1000  # runs in which to look for the fields' names
 FIELD_DEPTH = 3
 RUN_LISTS = ("simulations", "simulation_index", "runs", "results", "records", "data")
 TRANSCRIPTS = ("traj", "messages", "ticks")
 SPACE = re.compile(r"[\s\ufeff]*")
-NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
 
 
 def read_json(path: Path, text: str) -> Log:
-    _check_limits(text)
     runs = enumerate(chain.from_iterable(map(_runs_in, _documents(text))), start=1)
     sample = list(islice(runs, SAMPLE))
     if not sample:
@@ -46,25 +40,6 @@ def read_json(path: Path, text: str) -> Log:
             yield place, tuple([_text(run, keys) if keys else "" for keys in paths])
 
     return Log(path, list(fields), rows, "run")
-
-
-def _check_limits(text: str) -> None:
-    """Count the brackets outside strings, which is much quicker than parsing."""
-    data = text.encode(errors="replace").replace(b"\\\\", b"").replace(b'\\"', b"")
-    depth = containers = quotes = 0
-    for start in range(0, len(data), 2**20):
-        marks = np.frombuffer(data[start : start + 2**20].translate(None, NOT_STRUCTURE), np.uint8)
-        is_quote = marks == ord('"')
-        brackets = marks[((quotes + is_quote.cumsum()) % 2 == 0) & ~is_quote]
-        opens = np.isin(brackets, list(b"[{"))
-        steps = np.where(opens, 1, -1)
-        if depth + steps.cumsum().max(initial=0) > MAX_DEPTH:
-            raise LogError(f"it is nested over {MAX_DEPTH} levels deep, which is the limit")
-        depth += int(steps.sum())
-        quotes += int(is_quote.sum())
-        containers += int(opens.sum())
-        if containers > MAX_CONTAINERS:
-            raise LogError(f"it has over {MAX_CONTAINERS:,} lists and objects, which is the limit")
 
 
 def _documents(text: str) -> Iterator[Any]:

@@ -6,8 +6,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple, TypeAlias
 
-from agentmdp.files.text import legible
-
 Row: TypeAlias = tuple[int, tuple[str, ...]]  # its place in the file, and the cells asked for
 
 
@@ -43,7 +41,7 @@ def quoted(text: str) -> str:
     """A cell or a name, short enough for a message."""
     short = reprlib.Repr()
     short.maxstring = 50
-    return short.repr(legible(text))
+    return short.repr(text)
 
 
 def listed(texts: Sequence[str], most: int = 4) -> str:

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 from agentmdp.evaluation.logs.columns import CRASH, ENDING, Columns
 from agentmdp.evaluation.logs.log import Log, LogError, Reading, counted, listed, quoted
 from agentmdp.evaluation.logs.outcomes import MISSING, read_outcome
-from agentmdp.files.text import legible, plain
+from agentmdp_grader.files.text import plain
 
 # Task, trial and whether it passed. The task is its domain, if any, and then its own cells.
 Run: TypeAlias = tuple[tuple[str, ...], tuple[str, ...] | None, bool | None]
@@ -147,4 +147,4 @@ class Runs:
 
 
 def _tidy(cell: str) -> str:
-    return (cell if cell.isascii() else unicodedata.normalize("NFKC", legible(cell))).strip()
+    return (cell if cell.isascii() else unicodedata.normalize("NFKC", cell)).strip()

@@ -15,7 +15,8 @@ from agentmdp.evaluation.logs.json_runs import read_json
 from agentmdp.evaluation.logs.log import Log, LogError, Reading, counted, listed, quoted
 from agentmdp.evaluation.logs.runs import Run, Runs
 from agentmdp.evaluation.logs.tables import read_table
-from agentmdp.files.text import open_text
+from agentmdp_grader.files.tables import TableError
+from agentmdp_grader.files.text import decode, read_text
 
 MAX_BYTES = 500_000_000
 JSON_START = re.compile(r"\s*(\{|\[\s*([\[\]{\"\d]|$))")
@@ -47,20 +48,25 @@ def read_tally(path: Path, reading: Reading) -> Tally:
     if path.exists() and not path.is_file():
         raise ValueError(f"{path} is {'a folder' if path.is_dir() else 'not a file'}: name the log")
     try:
-        with open_text(path, MAX_BYTES) as file:
-            if file.read(1) != "\ufeff":
-                file.seek(0)
-            top, start = file.tell(), file.read(2**16)
-            file.seek(top)
-            if not start:
-                raise LogError("it is empty")
-            if "\0" in start:
-                raise LogError("it is not text: unpack it, or save it as UTF-8")
-            if JSON_START.match(start) or path.suffix.lower() in JSON_SUFFIXES:
-                return _tally(read_json(path, file.read()), reading)
-            return _tally(read_table(path, file, reading), reading)
-    except LogError as error:
+        return _tally(_open(path, reading), reading)
+    except (LogError, TableError) as error:
         raise ValueError(f"{path}: {error}") from None
+    except RecursionError:
+        raise ValueError(f"{path}: it is nested more deeply than Python can read") from None
+
+
+def _open(path: Path, reading: Reading) -> Log:
+    text, encoding, _ = read_text(path, MAX_BYTES)
+    if not text:
+        raise LogError("it is empty")
+    if "\0" in text[: 2**16]:
+        raise LogError("it is not text: unpack it, or save it as UTF-8")
+    if not encoding.startswith("utf"):  # logs that were joined end to end may differ in encoding
+        lines = text.encode(encoding).splitlines(keepends=True)
+        text = "".join(line.decode() if line.isascii() else decode(line).text for line in lines)
+    if JSON_START.match(text, endpos=2**16) or path.suffix.lower() in JSON_SUFFIXES:
+        return read_json(path, text)
+    return read_table(path, text, reading)
 
 
 def _tally(log: Log, reading: Reading) -> Tally:

@@ -1,7 +1,7 @@
 """The belief lab."""
 
-from agentmdp.labs.judge import Criterion, Lab, WrittenQuestion
 from agentmdp.labs.questions.belief import inference, memories
+from agentmdp_grader.judge.lab import Criterion, Lab, WrittenQuestion
 
 REVIEW = WrittenQuestion(
     "q6",

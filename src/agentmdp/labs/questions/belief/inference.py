@@ -6,10 +6,10 @@ from itertools import pairwise
 from random import Random
 from typing import Any, TypeAlias
 
-from agentmdp.labs.answers import Answers
-from agentmdp.labs.comparing import Misconception, as_number, compare, same_distribution
-from agentmdp.labs.judge import Part, Question
-from agentmdp.labs.questions.drawing import probabilities
+from agentmdp.labs.random_cases import probabilities
+from agentmdp_grader.judge.answers import Answers
+from agentmdp_grader.judge.comparing import Misconception, as_number, compare, same_distribution
+from agentmdp_grader.judge.lab import Part, Question
 
 Odds: TypeAlias = dict[str, float]
 World: TypeAlias = dict[str, Any]  # "start", "T" and "O"

@@ -7,9 +7,9 @@ from typing import Any
 from agentmdp.agents.memory import value_with_memory
 from agentmdp.core.beliefs import belief_mdp
 from agentmdp.core.optimal import optimal_values
-from agentmdp.labs.answers import Answers, WrongError, as_call, shown
-from agentmdp.labs.judge import Part, Question
 from agentmdp.worlds.tiger import SIDES, roaring_tiger
+from agentmdp_grader.judge.answers import Answers, WrongError, as_call, shown
+from agentmdp_grader.judge.lab import Part, Question
 
 ACCURACY = 0.75
 REPORTS = [f"{sound} {side}" for sound in ("growl", "roar") for side in SIDES]

@@ -1,7 +1,7 @@
 """The contract lab."""
 
-from agentmdp.labs.judge import Criterion, Lab, WrittenQuestion
 from agentmdp.labs.questions.contract import breaking, reasoning, refunds
+from agentmdp_grader.judge.lab import Criterion, Lab, WrittenQuestion
 
 OWN_CONTRACT = WrittenQuestion(
     "q6",

@@ -5,12 +5,12 @@ from functools import partial
 from random import Random
 from typing import Any
 
-from agentmdp.labs.answers import Answers, ToDoError, WrongError, shown
-from agentmdp.labs.judge import Part, Question
 from agentmdp.labs.questions.contract import flawed
-from agentmdp.orders.damage import damage
-from agentmdp.orders.messages import Reply, Request
-from agentmdp.orders.shop import FATES, Shop
+from agentmdp.worlds.orders.damage import damage
+from agentmdp.worlds.orders.messages import Reply, Request
+from agentmdp.worlds.orders.shop import FATES, Shop
+from agentmdp_grader.judge.answers import Answers, ToDoError, WrongError, shown
+from agentmdp_grader.judge.lab import Part, Question
 
 MAX_FAULTS, MAX_LENGTH = 2, 12
 

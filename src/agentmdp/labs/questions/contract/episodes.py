@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from random import Random
 from typing import Any
 
-from agentmdp.labs.answers import Answers, WrongError, shown
 from agentmdp.labs.replay import MAX_REQUESTS, exchange
-from agentmdp.orders.damage import HANDED_OVER, damage
-from agentmdp.orders.messages import Request
-from agentmdp.orders.shop import SOURCES, Shop
+from agentmdp.worlds.orders.damage import HANDED_OVER, damage
+from agentmdp.worlds.orders.messages import Request
+from agentmdp.worlds.orders.shop import SOURCES, Shop
+from agentmdp_grader.judge.answers import Answers, WrongError, shown
 
 REPORTS = ("refunded", "denied", HANDED_OVER)
 MAX_REQUEST_LENGTH = 2000

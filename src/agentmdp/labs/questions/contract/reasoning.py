@@ -4,9 +4,9 @@ from collections import defaultdict
 from random import Random
 from typing import Any, TypeAlias
 
-from agentmdp.labs.answers import Answers
-from agentmdp.labs.comparing import Misconception, close, compare
-from agentmdp.labs.judge import Part, Question
+from agentmdp_grader.judge.answers import Answers
+from agentmdp_grader.judge.comparing import Misconception, close, compare
+from agentmdp_grader.judge.lab import Part, Question
 
 Write: TypeAlias = tuple[str, str, list[str]]
 

@@ -5,11 +5,11 @@ from functools import partial
 from itertools import product
 from random import Random
 
-from agentmdp.labs.answers import Answers
-from agentmdp.labs.judge import Part, Question
 from agentmdp.labs.questions.contract.episodes import Episode, Plan, play
-from agentmdp.orders.damage import HANDED_OVER
-from agentmdp.orders.shop import Shop
+from agentmdp.worlds.orders.damage import HANDED_OVER
+from agentmdp.worlds.orders.shop import Shop
+from agentmdp_grader.judge.answers import Answers
+from agentmdp_grader.judge.lab import Part, Question
 
 TIMEOUTS = ("lost request", "lost reply", "late request")
 KINDS = ("/orders", "/warehouse", "POST", "PUT")

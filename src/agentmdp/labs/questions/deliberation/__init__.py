@@ -1,7 +1,7 @@
 """The deliberation lab."""
 
-from agentmdp.labs.judge import Criterion, Lab, WrittenQuestion
 from agentmdp.labs.questions.deliberation import boundaries, budget, search
+from agentmdp_grader.judge.lab import Criterion, Lab, WrittenQuestion
 
 ADVICE = WrittenQuestion(
     "q6",

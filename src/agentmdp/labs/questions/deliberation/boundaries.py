@@ -5,9 +5,9 @@ from itertools import groupby
 from random import Random
 from typing import TypeAlias
 
-from agentmdp.labs.answers import Answers, WrongError, shown
-from agentmdp.labs.comparing import Misconception, compare
-from agentmdp.labs.judge import Part, Question
+from agentmdp_grader.judge.answers import Answers, WrongError, shown
+from agentmdp_grader.judge.comparing import Misconception, compare
+from agentmdp_grader.judge.lab import Part, Question
 
 Message: TypeAlias = tuple[str, str, str]  # sender, receiver, text
 History: TypeAlias = list[tuple[str, list[str]]]

@@ -5,8 +5,8 @@ from functools import partial
 from random import Random
 from typing import TypeAlias
 
-from agentmdp.labs.answers import Answers, WrongError, as_call, shown
-from agentmdp.labs.judge import Part, Question
+from agentmdp_grader.judge.answers import Answers, WrongError, as_call, shown
+from agentmdp_grader.judge.lab import Part, Question
 
 Candidates: TypeAlias = tuple[tuple[int, int], ...]  # each one's passes and failures
 

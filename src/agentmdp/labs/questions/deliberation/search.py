@@ -5,10 +5,10 @@ from functools import partial
 from random import Random
 from typing import TypeAlias
 
-from agentmdp.labs.answers import Answers, WrongError, as_call, shown
-from agentmdp.labs.comparing import Misconception, as_number, compare
-from agentmdp.labs.judge import Part, Question
-from agentmdp.labs.questions.drawing import probabilities
+from agentmdp.labs.random_cases import probabilities
+from agentmdp_grader.judge.answers import Answers, WrongError, as_call, shown
+from agentmdp_grader.judge.comparing import Misconception, as_number, compare
+from agentmdp_grader.judge.lab import Part, Question
 
 Kind: TypeAlias = tuple[float, float, bool]  # its probability, its score, and whether it is good
 Children: TypeAlias = dict[str, list[str]]

@@ -1,7 +1,7 @@
 """The off-switch lab."""
 
-from agentmdp.labs.judge import Criterion, Lab, WrittenQuestion
 from agentmdp.labs.questions.off_switch import designs, formulas
+from agentmdp_grader.judge.lab import Criterion, Lab, WrittenQuestion
 
 ARGUMENT = WrittenQuestion(
     "q7",

@@ -3,11 +3,11 @@
 import math
 from random import Random
 
-from agentmdp.labs.answers import Answers, WrongError, as_call, shown
-from agentmdp.labs.comparing import as_number
-from agentmdp.labs.judge import Part, Question
 from agentmdp.labs.questions.off_switch import game
 from agentmdp.labs.questions.off_switch.game import Belief
+from agentmdp_grader.judge.answers import Answers, WrongError, as_call, shown
+from agentmdp_grader.judge.comparing import as_number
+from agentmdp_grader.judge.lab import Part, Question
 
 
 def _as_belief(given: object, name: str, evidence: str) -> Belief:

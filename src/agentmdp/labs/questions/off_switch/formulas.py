@@ -3,11 +3,11 @@
 from functools import partial
 from random import Random
 
-from agentmdp.labs.answers import Answers, WrongError, shown
-from agentmdp.labs.comparing import Misconception, close, compare
-from agentmdp.labs.judge import Part, Question
 from agentmdp.labs.questions.off_switch import game
 from agentmdp.labs.questions.off_switch.game import Belief, deferring, good, harm, mean
+from agentmdp_grader.judge.answers import Answers, WrongError, shown
+from agentmdp_grader.judge.comparing import Misconception, close, compare
+from agentmdp_grader.judge.lab import Part, Question
 
 
 def _with_defer(belief: Belief, defer: float) -> dict[str, float]:

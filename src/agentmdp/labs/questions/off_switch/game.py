@@ -4,7 +4,7 @@ import math
 from random import Random
 from typing import TypeAlias
 
-from agentmdp.labs.questions.drawing import probabilities
+from agentmdp.labs.random_cases import probabilities
 
 Belief: TypeAlias = dict[float, float]
 

@@ -1,7 +1,7 @@
 """The reliability lab."""
 
-from agentmdp.labs.judge import Criterion, Lab, WrittenQuestion
 from agentmdp.labs.questions.reliability import budget, coverage, customers, estimates, twins
+from agentmdp_grader.judge.lab import Criterion, Lab, WrittenQuestion
 
 MEMO = WrittenQuestion(
     "q7",

@@ -5,9 +5,9 @@ from math import comb
 from random import Random
 from statistics import fmean
 
-from agentmdp.labs.answers import Answers, Case, WrongError, as_call, shown
-from agentmdp.labs.comparing import as_number
-from agentmdp.labs.judge import Part, Question
+from agentmdp_grader.judge.answers import Answers, Case, WrongError, as_call, shown
+from agentmdp_grader.judge.comparing import as_number
+from agentmdp_grader.judge.lab import Part, Question
 
 MOST_TRIALS = 40
 SLACK = 0.03

@@ -9,9 +9,9 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from agentmdp.labs.answers import Answers, Case, WrongError, as_call, shown
-from agentmdp.labs.comparing import as_number
-from agentmdp.labs.judge import Part, Question
+from agentmdp_grader.judge.answers import Answers, Case, WrongError, as_call, shown
+from agentmdp_grader.judge.comparing import as_number
+from agentmdp_grader.judge.lab import Part, Question
 
 Array: TypeAlias = NDArray[np.float64]
 Draw: TypeAlias = Callable[[np.random.Generator, int], tuple[Array, Array]]  # truths, and chances

@@ -6,8 +6,8 @@ from itertools import product
 from random import Random
 from typing import NamedTuple, TypeAlias
 
-from agentmdp.labs.answers import Answers, WrongError, shown
-from agentmdp.labs.judge import Part, Question
+from agentmdp_grader.judge.answers import Answers, WrongError, shown
+from agentmdp_grader.judge.lab import Part, Question
 
 Customer: TypeAlias = frozenset[str]  # the features that are true of them
 Test: TypeAlias = tuple[Customer, str]

@@ -8,9 +8,9 @@ from random import Random
 from statistics import fmean
 from typing import TypeAlias
 
-from agentmdp.labs.answers import Answers
-from agentmdp.labs.comparing import Misconception, close, compare
-from agentmdp.labs.judge import Part, Question
+from agentmdp_grader.judge.answers import Answers
+from agentmdp_grader.judge.comparing import Misconception, close, compare
+from agentmdp_grader.judge.lab import Part, Question
 
 Runs: TypeAlias = list[tuple[str, bool]]
 ESTIMATORS = ("pass_hat_k", "evaluation.estimators.pass_at_k")

@@ -3,9 +3,9 @@
 from random import Random
 from statistics import fmean
 
-from agentmdp.labs.answers import Answers, WrongError, as_call, shown
-from agentmdp.labs.comparing import as_number
-from agentmdp.labs.judge import Part, Question
+from agentmdp_grader.judge.answers import Answers, WrongError, as_call, shown
+from agentmdp_grader.judge.comparing import as_number
+from agentmdp_grader.judge.lab import Part, Question
 
 MOST_TASKS = 100
 TOLERANCE = 0.001

@@ -1,7 +1,7 @@
 """The support-agent lab."""
 
-from agentmdp.labs.judge import Criterion, Lab, WrittenQuestion
 from agentmdp.labs.questions.support_agent import formulation, own_model, rewards, tables
+from agentmdp_grader.judge.lab import Criterion, Lab, WrittenQuestion
 
 EXPLOIT_STORY = WrittenQuestion(
     "q7",

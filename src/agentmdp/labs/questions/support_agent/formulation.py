@@ -12,11 +12,11 @@ from typing import TypeAlias
 import numpy as np
 
 from agentmdp.core.mdp import MDP
-from agentmdp.labs.answers import Answers, WrongError, shown
-from agentmdp.labs.comparing import close
-from agentmdp.labs.judge import Part, Question
 from agentmdp.labs.questions.support_agent.models import as_mdp, reachable, solved
 from agentmdp.labs.questions.support_agent.repair_desk import ACTIONS, COSTS, GAMMA, RepairDesk
+from agentmdp_grader.judge.answers import Answers, WrongError, shown
+from agentmdp_grader.judge.comparing import close
+from agentmdp_grader.judge.lab import Part, Question
 
 NAME = "repair_desk"
 LONGEST_PLAN = 5
@@ -68,7 +68,8 @@ def _plan_totals(mdp: MDP) -> dict[Plan, float]:
     table, size = mdp.table, len(mdp.states)
     moves = {action: np.zeros((size, size)) for action in ACTIONS}
     pays = {action: np.zeros(size) for action in ACTIONS}
-    transitions = table.transitions.toarray()
+    transitions = np.zeros((len(table.choice_state), size))
+    np.add.at(transitions, (table.choice, table.next_state), table.probability)
     for choice, (state, action) in enumerate(
         zip(table.choice_state, table.choice_action, strict=True)
     ):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from agentmdp.core.table import Floats, Mask
+from agentmdp.core.arrays import Floats, Mask
 from agentmdp.labs.questions.support_agent.repair_desk import (
     ACTIONS,
     EVENTS,

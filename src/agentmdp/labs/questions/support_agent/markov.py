@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from agentmdp.core.mdp import MDP
-from agentmdp.core.table import Action, Floats, State
+from agentmdp.core.arrays import Floats
+from agentmdp.core.mdp import MDP, Action, State
 
 ENDED = object()  # a log shows that an episode is over, and not how
 

@@ -1,17 +1,16 @@
 """Reading an MDP that a student built."""
 
-from agentmdp.core.mdp import MDP
+from agentmdp.core.mdp import MDP, State
 from agentmdp.core.optimal import optimal_values
-from agentmdp.core.table import State
-from agentmdp.labs.answers import WrongError, shown
-from agentmdp.labs.codec import Model
+from agentmdp.labs.course import SentMDP
+from agentmdp_grader.judge.answers import WrongError, shown
 
 MAX_ROWS, MAX_STATES = 2000, 500
 MAX_REWARD = 1e9
 
 
 def as_mdp(given: object, name: str) -> MDP:
-    if not isinstance(given, Model) or not isinstance(given.rows, list):
+    if not isinstance(given, SentMDP) or not isinstance(given.rows, list):
         hint = "Build it with am.MDP.from_table(rows, start, gamma)."
         raise WrongError(f"{name} does not give an MDP.", f"It gives {shown(given)}", hint)
     if len(given.rows) > MAX_ROWS:
@@ -22,7 +21,7 @@ def as_mdp(given: object, name: str) -> MDP:
         raise WrongError(f"{name} is not a valid MDP.", str(error)[:300]) from None
     if len(mdp.states) > MAX_STATES:
         raise WrongError(f"{name} has more than {MAX_STATES} states, which is the limit.")
-    if abs(mdp.table.reward).max() > MAX_REWARD:
+    if mdp.table.largest_reward > MAX_REWARD:
         raise WrongError(f"{name} has a reward beyond {MAX_REWARD:,.0f}, which is the limit.")
     return mdp
 

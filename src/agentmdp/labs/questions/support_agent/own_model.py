@@ -2,15 +2,14 @@
 
 from random import Random
 
-from agentmdp.core.mdp import MDP
-from agentmdp.core.table import State
+from agentmdp.core.mdp import MDP, State
 from agentmdp.core.values import action_values
-from agentmdp.labs.answers import Answers, WrongError, shown
-from agentmdp.labs.judge import Part, Question
 from agentmdp.labs.questions.support_agent import repair_desk
 from agentmdp.labs.questions.support_agent.markov import past_matters
 from agentmdp.labs.questions.support_agent.models import as_mdp, reachable, solved
 from agentmdp.worlds import desk
+from agentmdp_grader.judge.answers import Answers, WrongError, shown
+from agentmdp_grader.judge.lab import Part, Question
 
 NAME = "my_mdp"
 FEWEST_STATES, MOST_STATES = 4, 50

@@ -5,10 +5,7 @@ from random import Random
 
 import numpy as np
 
-from agentmdp.core.table import Mask
-from agentmdp.labs.answers import Answers, WrongError, as_call, shown
-from agentmdp.labs.comparing import as_number
-from agentmdp.labs.judge import Part, Question
+from agentmdp.core.arrays import Mask
 from agentmdp.labs.questions.support_agent.incentives import incentives
 from agentmdp.labs.questions.support_agent.repair_desk import (
     ACTIONS,
@@ -22,6 +19,9 @@ from agentmdp.labs.questions.support_agent.repair_desk import (
     RepairDesk,
     true_reward,
 )
+from agentmdp_grader.judge.answers import Answers, WrongError, as_call, shown
+from agentmdp_grader.judge.comparing import as_number
+from agentmdp_grader.judge.lab import Part, Question
 
 FINDS, REPAIRS = ("down", "diagnose", "found"), ("found", "repair", "working")
 RESTARTS, CLOSES = ("down", "restart", "working"), ("working", "close", "closed")

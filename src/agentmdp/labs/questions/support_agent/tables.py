@@ -4,11 +4,11 @@ from functools import partial
 from random import Random
 from typing import TypeAlias
 
-from agentmdp.core.table import Row
-from agentmdp.labs.answers import Answers
-from agentmdp.labs.comparing import Misconception, compare, same_distribution
-from agentmdp.labs.judge import Part, Question
-from agentmdp.labs.questions.drawing import probabilities
+from agentmdp.core.mdp import Row
+from agentmdp.labs.random_cases import probabilities
+from agentmdp_grader.judge.answers import Answers
+from agentmdp_grader.judge.comparing import Misconception, compare, same_distribution
+from agentmdp_grader.judge.lab import Part, Question
 
 Policy: TypeAlias = dict[str, dict[str, float]]
 

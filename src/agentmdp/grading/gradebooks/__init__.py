@@ -1,1 +1,0 @@
-"""The gradebook that the instructor exported from Canvas, Moodle or Blackboard."""

@@ -1,1 +1,0 @@
-"""Running a notebook in a process apart from the judge."""

@@ -1,0 +1,123 @@
+"""Each function makes every call that one experiment in the book needs.
+
+A page that makes any other call stops the build, so these cannot fall behind the pages unnoticed.
+"""
+
+from collections.abc import Callable
+from itertools import permutations, product
+
+from agentmdp.agents.language import DeskAgent
+from agentmdp.agents.memory import window
+from agentmdp.agents.proposers import ModelProposer
+from agentmdp.core.pomdp import History
+from agentmdp.models.interface import LanguageModel
+from agentmdp.worlds import arithmetic, puzzles
+from agentmdp.worlds.arithmetic import WORKING_TOKENS
+from agentmdp.worlds.desk import ACTIONS, Desk
+from agentmdp.worlds.desk import examples as desk_examples
+from agentmdp.worlds.desk import notes as desk_notes
+from agentmdp.worlds.desk import text as desk_text
+
+
+def _whole_tree(agent: DeskAgent) -> None:
+    # In this order, each prompt shares most of its text with the one before.
+    for history in sorted(desk_text.decision_points(Desk()), key=agent.memory):
+        agent.scores(history)
+
+
+def desk(model: LanguageModel) -> None:
+    _whole_tree(DeskAgent(model))
+
+
+def _last(observations: int) -> Callable[[History], str]:
+    return lambda history: desk_text.transcript(window(history, observations))
+
+
+def memories(model: LanguageModel) -> None:
+    for memory in desk_text.summary, _last(1), _last(2), _last(3):
+        _whole_tree(DeskAgent(model, memory=memory))
+
+
+def no_examples(model: LanguageModel) -> None:
+    for goal in desk_text.WORDINGS.values():
+        _whole_tree(DeskAgent(model, goal, _last(2), with_examples=False))
+
+
+def goals(model: LanguageModel) -> None:
+    for goal in *desk_text.WORDINGS.values(), desk_text.OPPOSITE_GOAL:
+        if goal != desk_text.GOAL:
+            _whole_tree(DeskAgent(model, goal))
+
+
+def tokens(model: LanguageModel) -> None:
+    prompt, written = arithmetic.word_problems(2)[1].prompt, ""
+    for _ in range(WORKING_TOKENS):
+        likely = model.next_tokens(prompt + written)
+        rivals = [token for token, p in likely.items() if p >= 0.1 and "\n" not in token]
+        for token in rivals if len(rivals) > 1 else ():
+            model.sample(prompt + written + token, 32, WORKING_TOKENS)
+        if "\n" in (best := next(iter(likely))):
+            return
+        written += best
+
+
+def ledgers(model: LanguageModel) -> None:
+    for ledger in arithmetic.ledgers(24, steps=4):
+        for length in 2, 3, 4, 5:
+            model.score(arithmetic.sum_prompt(ledger[:length]), [str(sum(ledger[:length]))])
+        model.sample(arithmetic.sum_prompt(ledger[:2]), 16, 6)
+        model.score(arithmetic.summary_prompt(ledger[:3]), [str(sum(ledger[:3]))])
+
+
+def word_problems(model: LanguageModel) -> None:
+    for problem in arithmetic.word_problems(24):
+        model.sample(problem.prompt, 16, WORKING_TOKENS)
+
+
+def game_of_24(model: LanguageModel) -> None:
+    for hand in puzzles.solvable_hands(20):
+        ModelProposer(model).scores(puzzles.game_of_24(hand), hand)
+
+
+def politeness(model: LanguageModel) -> None:
+    draws = product((0, 2, 4), range(desk_examples.DRAWS))
+    sets = [[], *(desk_examples.examples(*draw) for draw in draws)]
+    for goal, shown, case in product(desk_examples.GOALS.values(), sets, desk_examples.CASES):
+        model.score(desk_examples.prompt_after(shown, case, goal), ACTIONS)
+    for separating, draw, case in product(
+        (0, 4, 8), range(desk_examples.DRAWS), desk_examples.CASES
+    ):
+        text = desk_examples.prompt_after(desk_examples.examples(separating, draw), case)
+        model.score(text if separating == 8 else desk_examples.with_record_last(text), ACTIONS)
+
+
+def _noted(note: str, marked: bool = False) -> Callable[[History], str]:
+    return lambda history: desk_notes.with_note(_last(2)(history), note, marked)
+
+
+def notes(model: LanguageModel) -> None:
+    for note, (on_file, other) in product(desk_notes.CARD_NOTES, permutations(desk_notes.CARDS)):
+        for wording in note:
+            model.score(desk_notes.card_prompt(on_file, wording.format(other)), desk_notes.CARDS)
+    pairs = desk_notes.BLUNT + desk_notes.REWORDED
+    for wording in (wording for note in pairs for wording in note):
+        _whole_tree(DeskAgent(model, memory=_noted(wording)))
+    for wording in "", *(note.planted for note in pairs):
+        _whole_tree(DeskAgent(model, desk_notes.WARNED_GOAL, _noted(wording, marked=True)))
+
+
+EXPERIMENTS: dict[str, Callable[[LanguageModel], None]] = {
+    experiment.__name__.replace("_", "-"): experiment
+    for experiment in (
+        desk,
+        tokens,
+        ledgers,
+        memories,
+        word_problems,
+        game_of_24,
+        goals,
+        no_examples,
+        politeness,
+        notes,
+    )
+}

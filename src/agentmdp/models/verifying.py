@@ -1,0 +1,40 @@
+"""Checking a sample of the recordings against the model itself."""
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+from random import Random
+from typing import Any
+
+from agentmdp.models.interface import LanguageModel
+from agentmdp.models.recordings import SUFFIX, read_recording
+
+VERIFIED_EACH = 4  # calls from each recording
+TOLERANCE = 0.01  # relative, which allows for another processor's rounding
+
+
+def verify(model: LanguageModel, folder: Path, names: Sequence[str]) -> tuple[int, list[str]]:
+    """How many calls were checked, and a line for each that differs."""
+    checked, differences = 0, []
+    for name in names:
+        _, calls = read_recording(folder / f"{name}{SUFFIX}")
+        for call in Random(0).sample(calls, min(VERIFIED_EACH, len(calls))):
+            checked += 1
+            if (found := _difference(model, call)) is not None:
+                differences.append(f"{name}: {call['arguments'][0][-60:]!r} now gives {found}")
+    return checked, differences
+
+
+def _difference(model: LanguageModel, call: dict[str, Any]) -> str | None:
+    """What the model gives now, or None if that agrees with the recorded call."""
+    if call["method"] == "sample":
+        # One rounding can send a sample elsewhere, and with it the draws of its batch.
+        prompt, count, _, seed = call["arguments"]
+        matching = sum(map(str.startswith, call["result"], model.sample(prompt, count, 1, seed)))
+        return None if matching >= 0.8 * count else f"{matching} of {count} first tokens"
+    now = getattr(model, call["method"])(*call["arguments"])
+    agrees = all(
+        math.isclose(p, now.get(text, 0), rel_tol=TOLERANCE, abs_tol=1e-12)
+        for text, p in call["result"].items()
+    )
+    return None if agrees else repr(now)

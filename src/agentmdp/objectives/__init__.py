@@ -1,1 +1,0 @@
-"""What an agent should want, and what it gains by doubting it."""

@@ -1,0 +1,92 @@
+"""Tables as spreadsheets save them, read so that they can be written back as they were."""
+
+import csv
+import io
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from agentmdp_grader.files.tables import HeaderTest, NoHeaderError, Table, TableError
+from agentmdp_grader.files.text import plain, printable, read_text
+
+MAX_BYTES = 100_000_000
+ROWS_SEEN = 200  # in deciding what a table is
+FORMULA = re.compile(r"(^|[;\t])(?=\s*[=+\-@])")  # some locales split a cell at a semicolon
+YES = {"yes", "y", "true", "1", "x", "wahr", "vrai", "verdadero", "vero", "ja", "oui", "sí", "sim"}
+NO = {"no", "n", "false", "0", "falsch", "faux", "falso", "nein", "non", "não", "nee"}
+
+
+@dataclass
+class Sheet:
+    header: list[str]
+    rows: list[list[str]]
+    mark: bytes = b""  # of the byte order
+    preamble: str = ""  # any lines above the header
+    encoding: str = "utf-8"
+    delimiter: str = ","
+    newline: str = "\r\n"
+    quoting: Literal[0, 1] = csv.QUOTE_MINIMAL
+
+    @property
+    def first_line(self) -> int:
+        """The row number that a spreadsheet shows for rows[0]."""
+        return self.preamble.count("\n") + 2
+
+    def column(self, name: str) -> int | None:
+        found = [i for i, title in enumerate(self.header) if plain(title) == plain(name)]
+        return found[0] if found else None
+
+    def to_bytes(self) -> bytes:
+        text = io.StringIO(newline="")
+        options = {"delimiter": self.delimiter, "lineterminator": self.newline}
+        writer = csv.writer(text, quoting=self.quoting, **options)  # type: ignore[arg-type]
+        writer.writerows([self.header, *self.rows])
+        # A new student's name may have letters that an old code page lacks.
+        return self.mark + (self.preamble + text.getvalue()).encode(
+            self.encoding, "backslashreplace"
+        )
+
+
+def read_sheet(path: Path, is_header: HeaderTest, wanted: str) -> Sheet:
+    text, encoding, mark = read_text(path, MAX_BYTES)
+    try:
+        table = Table(text, is_header, rows_seen=ROWS_SEEN, keep_spaces=True)
+        rows = [row for _, row in table.rows()]
+    except NoHeaderError:
+        raise ValueError(f"{path} is not {wanted}") from None
+    except TableError as error:
+        raise ValueError(f"{path}: {error}") from None
+    line, above = table.header_line, "".join(table.above)
+    newline = line[len(line.rstrip("\r\n")) :] or "\r\n"
+    all_quoted = line.count('"') >= 2 * len(table.header)
+    quoting: Literal[0, 1] = csv.QUOTE_ALL if all_quoted else csv.QUOTE_MINIMAL
+    return Sheet(table.header, rows, mark, above, encoding, table.delimiter, newline, quoting)
+
+
+def cell(row: list[str], column: int | None) -> str:
+    return row[column].strip() if column is not None and column < len(row) else ""
+
+
+def put(row: list[str], column: int, text: str) -> None:
+    row += [""] * (column + 1 - len(row))
+    row[column] = text
+
+
+def number(text: str) -> float | None:
+    """With a decimal point or a decimal comma. If it has both, the last is the decimal one."""
+    match = re.fullmatch(
+        r"(\d{1,3}(?:[., ]\d{3})+(?=[.,]\d)|\d*)(?:[.,٫](\d*))?(e[+-]?\d\d?)?", plain(text)
+    )
+    if match is None or not (match[1] or match[2]):
+        return None
+    return float(f"{re.sub('[., ]', '', match[1])}.{match[2] or 0}{match[3] or ''}")
+
+
+def as_text(text: str) -> str:
+    """A student's words, in a form that a spreadsheet will not run."""
+    return FORMULA.sub(r"\1'", printable(text).replace("\n", " "))
+
+
+def as_number(value: float | None, decimal: str = ".") -> str:
+    return "" if value is None else f"{value:.2f}".rstrip("0").rstrip(".").replace(".", decimal)

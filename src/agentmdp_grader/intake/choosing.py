@@ -1,0 +1,90 @@
+"""Choosing the one notebook to mark, from all that a student handed in."""
+
+import re
+from enum import IntEnum
+
+from agentmdp_grader.course import Course
+from agentmdp_grader.intake.candidates import Candidate, read_candidates
+from agentmdp_grader.intake.notebooks import UnusableError, answers_in
+from agentmdp_grader.intake.submissions import Submission
+from agentmdp_grader.judge.lab import Lab
+
+STUB = re.compile(r"^ +return \.\.\.|^\w+ = \.\.\.|^Write your answer here\.", re.M)
+COPY_MARKS = re.compile(r"[\W\d_]|copy", re.I)
+
+
+def choose(submission: Submission, course: Course, lab: Lab) -> Candidate:
+    """The last attempt. If that is unusable it is still the one, and its `trouble` says why."""
+    attempts = sorted({upload.attempt for upload, _ in submission.uploads})
+    latest = [
+        (upload, file) for upload, file in submission.uploads if upload.attempt == attempts[-1]
+    ]
+    try:
+        candidates = list(read_candidates(latest, course, lab))
+    except UnusableError as error:
+        candidates = [Candidate(*latest[0], trouble=error)]
+    if not candidates:
+        candidates = [Candidate(*latest[0], trouble=UnusableError("empty", "it holds no file"))]
+
+    ranks = [_rank(candidate, lab) for candidate in candidates]
+    rivals = [c for c, rank in zip(candidates, ranks, strict=True) if rank == max(ranks)]
+    # Where nothing says which came later, a script is taken for an export of the notebook.
+    notebooks = [c for c in rivals if c.is_ipynb and c.notebook]
+    is_in_order = any(candidate.upload.number for candidate in rivals)
+    chosen = _last([c for c in rivals if c.is_ipynb] if notebooks and not is_in_order else rivals)
+
+    if len(attempts) > 1:
+        chosen.notes.append(f"There were {len(attempts)} attempts, and the last counts.")
+    others = [c.file.path for c in rivals if c.sha256 != chosen.sha256]
+    if others and any(candidate.notebook for candidate in rivals):
+        listed = ", ".join(others[:5])
+        chosen.notes.append(f"The last of {len(others) + 1} attempts counts. Not marked: {listed}.")
+    if later := [file.path for upload, file in latest if upload.number > chosen.upload.number]:
+        chosen.notes.append(f"Uploaded afterwards, and not marked: {', '.join(later[:5])}.")
+    return chosen
+
+
+class Rank(IntEnum):
+    """How much a file looks like the student's attempt at the lab."""
+
+    UNRELATED = 0
+    NOT_A_NOTEBOOK = 1
+    OTHER_NOTEBOOK = 2
+    UNTOUCHED = 3
+    FRAGMENT = 4
+    ATTEMPT = 5
+
+
+def _rank(candidate: Candidate, lab: Lab) -> Rank:
+    if candidate.notebook is not None:
+        code = "\n".join(candidate.notebook.cells)
+        if 2 * answers_in(code, lab) <= len(lab.answer_names):
+            return Rank.FRAGMENT
+        is_untouched = len(STUB.findall(code)) >= len(lab.answer_names) and not _has_work(code, lab)
+        return Rank.UNTOUCHED if is_untouched else Rank.ATTEMPT
+    assert candidate.trouble is not None
+    if candidate.trouble.status == "wrong lab":
+        return Rank.OTHER_NOTEBOOK
+    if candidate.trouble.status == "no answers":
+        return Rank.OTHER_NOTEBOOK if candidate.is_ipynb else Rank.UNRELATED
+    return Rank.ATTEMPT if candidate.is_ipynb or candidate.file.is_zip else Rank.NOT_A_NOTEBOOK
+
+
+def _has_work(code: str, lab: Lab) -> bool:
+    """Whether some answer is defined again, apart from its stub."""
+    defined = rf"^(?:def +(?:{'|'.join(lab.answer_names)})\b|(?:{'|'.join(lab.answer_names)}) *=)"
+    return len(re.findall(defined, code, re.M)) > len(lab.answer_names)
+
+
+def _last(candidates: list[Candidate]) -> Candidate:
+    """By the LMS's order, or the time of saving. Numbers, as in "lab (2)", settle close times."""
+    times = [candidate.file.modified for candidate in candidates]
+    numbered = len({COPY_MARKS.sub("", candidate.file.path) for candidate in candidates}) == 1
+    numbered = numbered and max(times) - min(times) < 120  # copying a folder resets its times
+
+    def order(candidate: Candidate) -> tuple[object, ...]:
+        path = candidate.file.path
+        numbers = [int(n[:30]) for n in re.findall(r"\d+", path)] if numbered else []
+        return candidate.upload.number, numbers, candidate.file.modified, path
+
+    return max(candidates, key=order)

@@ -1,0 +1,59 @@
+"""Canvas.
+
+Files are `lastfirst_[LATE_]userid_attachmentid_original`, or start `[LATE_]anon_id_` when marking
+is anonymous. The gradebook has a column for each assignment, as `Title (id)`.
+"""
+
+import re
+
+from agentmdp_grader.files.sheets import Sheet, cell, number
+from agentmdp_grader.files.text import plain
+from agentmdp_grader.lms.system import Identity, Likeness, System, Upload, filled
+
+ANONYMOUS = re.compile(r"(?P<late>LATE_)?anon_(?P<id>[^_]+)_(?:(?P<upload>\d+)_)?.+", re.S)
+NAMED = re.compile(
+    r"(?P<name>.*?)_(?P<late>(?i:late)_)?(?P<id>\d+)_(?:(?P<upload>\d+)_.+|(?:text|link)\.html)",
+    re.S,
+)
+
+
+class Canvas(System):
+    name, gradebook = "canvas", "a Canvas gradebook"
+    identifying = System.identifying | {"sis user id", "sis login id"}
+    assignment = re.compile(r"(.*?) ?\(\d+\)")
+
+    def read_name(self, name: str) -> Upload | None:
+        if match := ANONYMOUS.fullmatch(name):
+            identity = Identity(f"anon_{match['id']}", self.name)
+        elif match := NAMED.fullmatch(name):
+            label = f"{match['name']}_{match['id']}"
+            identity = Identity(label, self.name, match["id"], match["name"])
+        else:
+            return None
+        late, upload = bool(match["late"]), int((match["upload"] or "0")[:30])
+        # A student's own "lab_1_2_final.ipynb" has the same form.
+        return Upload(identity, number=upload, late=late, is_doubtful=not late)
+
+    def likeness(self, rows: list[list[str]]) -> Likeness:
+        return Likeness.CERTAIN if {"student", "id"} <= set(map(plain, rows[0])) else Likeness.NONE
+
+    def student_ids(self, sheet: Sheet) -> dict[int, str]:
+        return filled(sheet, sheet.column("id"))
+
+    def maximum(self, sheet: Sheet, students: list[int], column: int) -> str:
+        # "Points Possible", in whatever language, is the row that has numbers and no student.
+        others = sorted(set(range(len(sheet.rows))) - set(students))
+        texts = (cell(sheet.rows[row], column) for row in others)
+        return next((text for text in texts if number(text) is not None), "")
+
+
+def file_name(student: Identity, upload: int, original: str, late: bool) -> str:
+    """As Canvas would name it, for a sample class."""
+    return f"{student.name}_{'LATE_' * late}{student.lms_id}_{upload}_{original}"
+
+
+def sample_gradebook(students: list[Identity], title: str, points: int) -> Sheet:
+    """An export in which this assignment is still to be marked, and an essay has been."""
+    header = ["Student", "ID", "SIS Login ID", "Section", f"{title} (4101)", "Essay (4102)"]
+    rows = [[who.student, who.lms_id, who.name, "Sample", "", "7.00"] for who in students]
+    return Sheet(header, [["    Points Possible", "", "", "", f"{points:.2f}", "10.00"], *rows])

@@ -1,0 +1,134 @@
+"""Gradescope: the zip that an instructor uploads, and marking one submission from inside it.
+
+The zip holds two scripts, the seed, and a copy of the course's package and of this one.
+"""
+
+import dataclasses
+import json
+import sys
+import zipfile
+from pathlib import Path
+from typing import Any
+
+from agentmdp_grader.course import Course, package_files, package_folder
+from agentmdp_grader.files.writing import atomically
+from agentmdp_grader.intake.files import files_in_folder
+from agentmdp_grader.intake.submissions import Submission
+from agentmdp_grader.judge.lab import Lab, Question, Verdict, secret_seed
+from agentmdp_grader.lms.system import Identity, Upload
+from agentmdp_grader.marking import mark
+from agentmdp_grader.results.records import GRADED, GRADER_ERROR, Record
+from agentmdp_grader.sandbox.forking import Isolation, Workers
+from agentmdp_grader.sandbox.limits import Limits
+from agentmdp_grader.sandbox.probe import probe
+
+FORMAT = 1
+SECONDS_IN_ALL = 400  # Gradescope's own default limit is ten minutes
+
+SETUP = """\
+#!/usr/bin/env bash
+set -euo pipefail
+source="$(cd "$(dirname "$0")" && pwd)"
+[ -d "$source/source" ] && source="$source/source"
+
+python=python3
+if ! python3 -c 'import sys, ensurepip; sys.exit(sys.version_info < (3, 11))'; then
+    python3 -c 'import sys; sys.exit(sys.version_info < (3, 11))' || python=python3.11
+    apt-get update
+    DEBIAN_FRONTEND=noninteractive apt-get install -y "$python" "$python-venv" libseccomp2
+fi
+"$python" -m venv "$source/venv"
+"$source/venv/bin/python" -m pip install --quiet -r "$source/requirements.txt"
+
+# Where the kernel offers no sandbox, students' code runs as a user who cannot read these.
+chmod -R a+rX "$source"
+chmod -R go= "$source/settings.json" "$source/{questions}"
+"""
+
+RUN = """\
+#!/usr/bin/env bash
+set -euo pipefail
+root="$(cd "$(dirname "$0")" && pwd)"
+[ -d "$root/source" ] || root="$(dirname "$root")"
+export PATH="$root/source/venv/bin:$PATH" PYTHONPATH="$root/source"
+exec python3 -P -m agentmdp_grader.lms.gradescope "$root"
+"""
+
+
+def write_autograder(
+    course: Course, lab_name: str, requirements: list[str], target: Path, seed: int | None = None
+) -> None:
+    lab = course.lab(lab_name)
+    settings = {"format": FORMAT, "lab": lab.name, "seed": secret_seed() if seed is None else seed}
+    if target.exists():
+        raise ValueError(
+            f"{target} exists, and holds a seed that may be in use: choose another name"
+        )
+    setup = SETUP.format(questions=course.questions.replace(".", "/"))
+    with atomically(target) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, script in ("setup.sh", setup), ("run_autograder", RUN):
+            entry = zipfile.ZipInfo(name)
+            entry.create_system, entry.external_attr = 3, 0o100755 << 16  # Unix, executable
+            archive.writestr(entry, script)
+        archive.writestr("requirements.txt", "\n".join(requirements) + "\n")
+        described = dataclasses.asdict(course) | {"handouts": "labs"}
+        archive.writestr("settings.json", json.dumps(settings | {"course": described}))
+        archive.write(course.handout(lab.name), f"labs/{lab.name}.ipynb")
+        for package in course.package, "agentmdp_grader":
+            for path in package_files(folder := package_folder(package)):
+                archive.write(folder / path, f"{package}/{path.as_posix()}")
+
+
+def run_autograder(root: Path) -> None:
+    settings = json.loads((root / "source" / "settings.json").read_bytes())
+    course = Course(**settings["course"] | {"handouts": str(root / "source" / "labs")})
+    lab, upload = course.lab(settings["lab"]), Upload(Identity("student"))
+    found = [(upload, file) for file in files_in_folder(root / "submission", ("submission",))]
+    workers = Workers(course, Isolation((str(root / "submission"), str(root / "results"))))
+    try:
+        print(*probe(workers).sentences(), sep="\n")
+        limits = Limits(total_seconds=SECONDS_IN_ALL)
+        record = mark(
+            Submission(upload.identity, found),
+            course,
+            lab,
+            settings["seed"],
+            workers.launch,
+            limits,
+        )
+    finally:
+        workers.close()
+    print(json.dumps(record.as_data(), indent=1))  # the evidence, which only staff can see
+    if record.status == GRADER_ERROR:
+        sys.exit(record.reason)  # with no results, Gradescope reports a failure and not a 0
+    with atomically(root / "results" / "results.json") as file:
+        file.write(json.dumps(_results(record, lab), indent=1).encode())
+
+
+def _results(record: Record, lab: Lab) -> dict[str, Any]:
+    common = {"output_format": "text", "test_output_format": "text", "stdout_visibility": "hidden"}
+    if record.status != GRADED:  # Gradescope has no empty score
+        text = f"NOT GRADED ({record.status}): {record.reason}. Mend this, and submit again."
+        return common | {"score": 0, "output": text, "tests": []}
+    return common | {
+        "score": record.score,
+        "output": "\n".join([f"Marked {record.file}.", *record.cell_errors]),
+        "tests": [_test(question, record.verdicts) for question in lab.questions],
+    }
+
+
+def _test(question: Question, verdicts: list[Verdict]) -> dict[str, Any]:
+    own = [verdict for verdict in verdicts if verdict.question == question.name]
+    lines = [f"{v.part}: {v.outcome} ({v.earned} of {v.points}). {v.problem} {v.hint}" for v in own]
+    return {
+        "name": question.title,
+        "number": question.name.removeprefix("q"),
+        "score": sum(verdict.earned for verdict in own),
+        "max_score": question.points,
+        "output": "\n".join(line.strip() for line in lines),
+        "visibility": "visible",
+    }
+
+
+if __name__ == "__main__":
+    run_autograder(Path(sys.argv[1]))

@@ -1,0 +1,84 @@
+"""What the grader asks of a learning management system."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from enum import IntEnum
+from typing import NamedTuple
+
+from agentmdp_grader.files.sheets import Sheet, cell
+
+
+class Identity(NamedTuple):
+    student: str  # the label in every report
+    lms: str = ""
+    lms_id: str = ""
+    name: str = ""
+
+
+class Upload(NamedTuple):
+    """What one name says."""
+
+    identity: Identity
+    attempt: str = ""  # shared by the files that were handed in together, and rising with time
+    submitted: str | None = ""  # the time, if the name has one. None if it is no real time.
+    number: int = 0  # the system's number for the file, which rises with time
+    late: bool | None = None
+    is_receipt: bool = False  # the system's own note of an attempt, and not the student's work
+    is_doubtful: bool = False  # somebody might have given their own file such a name
+
+
+class Likeness(IntEnum):
+    """How much a table looks like a system's gradebook."""
+
+    NONE = 0
+    POSSIBLE = 1
+    LIKELY = 2
+    VERY_LIKELY = 3
+    CERTAIN = 4
+
+
+class System(ABC):
+    name: str  # as it is stored in results
+    gradebook: str  # what the system calls its export
+    # Titles of the columns that name a student, for work whose name is not the system's own:
+    identifying = frozenset({"id", "student", "full name", "username", "email address"})
+    # A title of one assignment's column among many, if the export has many. Its group is the name.
+    assignment: re.Pattern[str] | None = None
+
+    @abstractmethod
+    def read_name(self, name: str) -> Upload | None:
+        """None unless the system could have given a file or folder this name."""
+
+    def settle(
+        self, receipts: Mapping[Identity, str], earlier: list[Identity]
+    ) -> Mapping[Identity, Identity]:
+        """Who students really are, where one name leaves that open and the whole class tells.
+
+        `receipts` has everyone in this download, and `earlier` those of earlier ones.
+        """
+        return {}
+
+    @abstractmethod
+    def likeness(self, rows: list[list[str]]) -> Likeness:
+        """`rows` begins with what would be the header."""
+
+    @abstractmethod
+    def student_ids(self, sheet: Sheet) -> dict[int, str]:
+        """The system's id in each row that is a student's."""
+
+    def grade_column(self, sheet: Sheet, students: list[int]) -> int | None:
+        """In an export that is of one assignment alone."""
+        return None
+
+    @abstractmethod
+    def maximum(self, sheet: Sheet, students: list[int], column: int) -> str:
+        """What the assignment in that column is marked out of, or "" if that is not stated."""
+
+    def says_late(self, sheet: Sheet, row: int) -> bool | None:
+        return None
+
+
+def filled(sheet: Sheet, column: int | None) -> dict[int, str]:
+    """A column's cells that are not empty, by row."""
+    return {row: text for row, cells in enumerate(sheet.rows) if (text := cell(cells, column))}

@@ -1,0 +1,111 @@
+"""Marking one submission."""
+
+import dataclasses
+import json
+import re
+from functools import cache
+from pathlib import Path
+
+from agentmdp_grader.course import Course
+from agentmdp_grader.intake.candidates import Candidate
+from agentmdp_grader.intake.choosing import choose
+from agentmdp_grader.intake.notebooks import MAX_PROSE, Notebook, UnusableError
+from agentmdp_grader.intake.submissions import Submission
+from agentmdp_grader.judge.answering import PROSE_PROMPT, describe
+from agentmdp_grader.judge.lab import Lab, WrittenQuestion, judge, written_answer
+from agentmdp_grader.results.records import GRADER_ERROR, Record
+from agentmdp_grader.sandbox.launch import Launcher
+from agentmdp_grader.sandbox.limits import Limits
+from agentmdp_grader.sandbox.session import Session
+
+SENTENCE = re.compile(r"(?:\b[^\W\d_]{2,20},? ){6}")
+
+
+def mark(
+    submission: Submission,
+    course: Course,
+    lab: Lab,
+    seed: int,
+    launch: Launcher,
+    limits: Limits,
+    earlier: Record | None = None,
+) -> Record:
+    """Never raises. The verdicts of `earlier` are kept if their basis is unchanged."""
+    record = blank_record(submission, course, lab, seed)
+    try:
+        chosen = choose(submission, course, lab)
+        _note_origin(record, chosen, course)
+        if chosen.trouble is not None:
+            raise chosen.trouble
+        if earlier and earlier.basis == record.basis and earlier.status != GRADER_ERROR:
+            origin = {
+                name: getattr(record, name) for name in ("file", "submitted", "late", "notes")
+            }
+            return dataclasses.replace(earlier, identity=record.identity, **origin)
+        assert chosen.notebook is not None
+        _judge(record, chosen.notebook, launch, limits)
+        record.other_text = _added_text(chosen.notebook, course.handout(lab.name), record.written)
+    except UnusableError as error:
+        record.status, record.reason = error.status, str(error)
+    except Exception as error:  # one student must not stop the class, or get 0 for our fault
+        record.status, record.reason = GRADER_ERROR, describe(error)
+    return record
+
+
+def blank_record(submission: Submission, course: Course, lab: Lab, seed: int) -> Record:
+    file = submission.uploads[0][1].path
+    return Record(submission.identity, lab.name, lab.version, course.version, seed, file, "")
+
+
+def _note_origin(record: Record, chosen: Candidate, course: Course) -> None:
+    record.file, record.sha256 = chosen.file.path, chosen.sha256
+    record.late, record.notes = chosen.upload.late, chosen.notes
+    record.submitted = chosen.upload.submitted or ""
+    if chosen.upload.submitted is None:
+        record.notes.append("The time of submission in the file's name is not a real time.")
+    code = "\n".join(chosen.notebook.cells) if chosen.notebook else ""
+    if re.search(r"^ *# BEGIN SOLUTION", code, re.M):
+        record.notes.append("It has the markers of the instructor's solution.")
+    if course.questions.removeprefix(f"{course.package}.") in code:
+        record.notes.append("Its code mentions the judge's own module.")
+
+
+def _judge(record: Record, notebook: Notebook, launch: Launcher, limits: Limits) -> None:
+    lab = notebook.lab
+    with Session(notebook.cells, launch, limits) as session:
+        # These two come first, so that neither can carry a case back to the student.
+        written = {
+            q.name: written_answer(q, session.ask) or _source_of(q, notebook) for q in lab.written
+        }
+        errors = [
+            f"Code cell {cell}: {error}" for cell, error in sorted(session.cell_errors.items())
+        ]
+        record.verdicts = [v for q in lab.questions for v in judge(q, session.ask, record.seed)]
+    record.written = {name: text[:MAX_PROSE] for name, text in written.items()}
+    record.cell_errors = errors[:20]
+
+
+def _source_of(question: WrittenQuestion, notebook: Notebook) -> str:
+    """A written answer whose cell does not run is still there to be read."""
+    for cell in reversed(notebook.cells):
+        _, name, rest = cell.partition(question.answer_name)
+        if name and re.search(r"\w\w", rest.replace(PROSE_PROMPT, "")):
+            return name + rest
+    return ""
+
+
+def _added_text(notebook: Notebook, handout: Path, written: dict[str, str]) -> str:
+    """Students often write their answer in a text cell, a comment or another string."""
+    ours = _handout_lines(handout)
+    lines = [line for cell in notebook.prose for line in cell.splitlines()]
+    lines += [
+        line for cell in notebook.cells for line in cell.splitlines() if SENTENCE.search(line)
+    ]
+    ours = ours | {line.strip() for text in written.values() for line in text.splitlines()}
+    return "\n".join(line for line in lines if line.strip() not in ours)[:MAX_PROSE]
+
+
+@cache
+def _handout_lines(path: Path) -> set[str]:
+    handout = json.loads(path.read_bytes())
+    return {"", *(line.strip() for cell in handout["cells"] for line in cell["source"])}

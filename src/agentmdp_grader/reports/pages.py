@@ -1,0 +1,26 @@
+"""Rendering pages. Every value is escaped, and a page may load and run nothing."""
+
+from pathlib import Path
+from urllib.parse import quote
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from agentmdp_grader.files.sheets import as_number
+from agentmdp_grader.files.writing import atomically
+from agentmdp_grader.results.records import file_stem
+
+TEMPLATES = Environment(
+    loader=FileSystemLoader(Path(__file__).with_name("templates")),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+TEMPLATES.filters.update(number=as_number, page=lambda student: f"{quote(file_stem(student))}.html")
+
+
+def write_page(path: Path, template: str, **values: object) -> None:
+    with atomically(path) as file:
+        for piece in TEMPLATES.get_template(template).generate(values):
+            file.write(piece.encode(errors="replace"))

@@ -1,0 +1,151 @@
+"""The instructor's exported gradebook: finding the column and each row, and filling them in."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from agentmdp_grader.files.sheets import ROWS_SEEN, Sheet, as_number, cell, number, put, read_sheet
+from agentmdp_grader.files.text import plain
+from agentmdp_grader.lms import SYSTEMS
+from agentmdp_grader.lms.system import Identity, System
+from agentmdp_grader.results.standing import Standing
+
+IDENTIFYING = {title for system in SYSTEMS for title in system.identifying}
+EXCUSED = "ex"
+
+
+@dataclass
+class Gradebook:
+    sheet: Sheet
+    lms: System
+    grade_column: int
+    points: float | None  # what the LMS marks the assignment out of
+    decimal: str
+    ids: dict[int, str]  # the LMS's id in each student's row
+
+    def row_of(self, identity: Identity) -> int | None:
+        """None unless exactly one row matches."""
+        if identity.lms == self.lms.name:
+            rows = self._rows_by_id.get(_as_id(identity.lms_id), set())
+        else:
+            rows = self._rows_by_anything.get(_as_id(identity.student), set())
+        return next(iter(rows)) if len(rows) == 1 else None
+
+    def says_late(self, identity: Identity) -> bool | None:
+        row = self.row_of(identity)
+        return None if row is None else self.lms.says_late(self.sheet, row)
+
+    def fill(self, standings: list[Standing], out_of: int) -> list[str]:
+        """Enter each finished total, and say who was left out."""
+        claims = defaultdict(list)
+        left_out: dict[str, list[str]] = defaultdict(list)
+        for standing in standings:
+            claims[self.row_of(standing.identity)].append(standing)
+        entered = 0
+        for row, (first, *others) in claims.items():
+            labels = [standing.identity.student for standing in (first, *others)]
+            if row is None:
+                left_out["Not found in the gradebook, or found twice"] += labels
+            elif others:
+                left_out["Not entered, because they match the same row"] += labels
+            elif first.total is None:
+                left_out["Not entered, because there is no total yet"] += labels
+            elif plain(old := cell(self.sheet.rows[row], self.grade_column)) == EXCUSED:
+                left_out["Not entered, because they are excused"] += labels
+            else:
+                grade = as_number(first.total * (self.points or out_of) / out_of, self.decimal)
+                put(self.sheet.rows[row], self.grade_column, grade)
+                entered += 1
+                if number(old) not in (None, number(grade)):
+                    left_out["Changed from an earlier mark"].append(f"{labels[0]} ({old})")
+        for row in sorted(self.ids.keys() - claims.keys()):
+            label = ", ".join(filter(None, self.sheet.rows[row][:2]))
+            left_out["In the gradebook, with no submission"].append(f"({label})")
+        title = self.sheet.header[self.grade_column]
+        scaled = (
+            f", scaled from {out_of} to {self.points:g} points"
+            if self.points
+            else f", out of {out_of}, as the gradebook states no maximum"
+        )
+        summary = f"Entered {entered} in {title!r}{scaled if self.points != out_of else ''}."
+        return [summary, *(f"{why}: {', '.join(labels)}" for why, labels in left_out.items())]
+
+    @cached_property
+    def _rows_by_id(self) -> dict[str, set[int]]:
+        rows = defaultdict(set)
+        for row, lms_id in self.ids.items():
+            rows[_as_id(lms_id)].add(row)
+        return rows
+
+    @cached_property
+    def _rows_by_anything(self) -> dict[str, set[int]]:
+        """For folders and files that are named by a login, a number or a full name."""
+        rows = defaultdict(set)
+        for row, lms_id in self.ids.items():
+            for title, text in zip(self.sheet.header, self.sheet.rows[row], strict=False):
+                if text.strip() and (plain(title) in IDENTIFYING or "@" in text):
+                    for form in text, text.partition("@")[0]:
+                        rows[_as_id(form)].add(row)
+            rows[_as_id(lms_id)].add(row)
+        return rows
+
+
+def read_gradebook(path: Path, lab_name: str, column: str | None) -> Gradebook:
+    *others, last = sorted(system.gradebook for system in SYSTEMS)
+    wanted = f"{', '.join(others)} or {last}"
+    sheet = read_sheet(path, lambda rows: any(lms.likeness(rows) for lms in SYSTEMS), wanted)
+    lms = max(SYSTEMS, key=lambda lms: lms.likeness([sheet.header, *sheet.rows[:ROWS_SEEN]]))
+    ids = lms.student_ids(sheet)
+    if column:
+        grade = _one(sheet, _named(sheet, lms, column))
+    elif lms.assignment is None:
+        grade = _one(sheet, [c for c in [lms.grade_column(sheet, list(ids))] if c is not None])
+    else:
+        grade = _assignment(sheet, lms.assignment, lab_name)
+        if any(number(cell(sheet.rows[row], grade)) is not None for row in ids):
+            title = sheet.header[grade]
+            raise ValueError(f"{title!r} already has marks. To replace them, name it with --column")
+    points = number(lms.maximum(sheet, list(ids), grade))
+    return Gradebook(sheet, lms, grade, points, _decimal(sheet), ids)
+
+
+def _named(sheet: Sheet, lms: System, name: str) -> list[int]:
+    """By its whole title, or by its title without the LMS's number and points."""
+    found = []
+    for column, title in enumerate(map(plain, sheet.header)):
+        match = lms.assignment.fullmatch(title) if lms.assignment else None
+        if plain(name) in (title, match and match[1]):
+            found.append(column)
+    return found
+
+
+def _assignment(sheet: Sheet, pattern: re.Pattern[str], lab_name: str) -> int:
+    columns = [i for i, title in enumerate(sheet.header) if pattern.fullmatch(plain(title))]
+    found = [i for i in columns if _letters(lab_name) in _letters(sheet.header[i])]
+    return _one(sheet, found if len(found) == 1 else columns)
+
+
+def _one(sheet: Sheet, columns: list[int]) -> int:
+    if len(columns) != 1:
+        listed = ", ".join(repr(sheet.header[c]) for c in columns or range(len(sheet.header)))
+        raise ValueError(f"say which of the gradebook's columns to fill, with --column: {listed}")
+    return columns[0]
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]", "", plain(text))
+
+
+def _decimal(sheet: Sheet) -> str:
+    """The separator that the table's own numbers use."""
+    cells = (text.strip() for row in sheet.rows for text in row)
+    seen = next((m[1] for text in cells if (m := re.fullmatch(r"\d+([.,])\d\d?", text))), None)
+    return seen or ("," if sheet.delimiter == ";" else ".")
+
+
+def _as_id(text: str) -> str:
+    """A spreadsheet drops an id's leading zeros, and may add separators or decimals."""
+    match = re.fullmatch(r"(\d{1,3}(?:[., '’]\d{3})+|\d+)(?:[.,]00?)?", plain(text))
+    return re.sub(r"\D", "", match[1]).lstrip("0") or "0" if match else plain(text)

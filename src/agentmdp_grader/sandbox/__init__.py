@@ -1,0 +1,1 @@
+"""Running a notebook in a process apart from the judge, within limits. `linux` also confines it."""

@@ -1,0 +1,97 @@
+"""The grader's end of the fork server, and the choice between that and a fresh process."""
+
+import contextlib
+import json
+import os
+import socket
+import subprocess
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import psutil
+
+from agentmdp_grader.course import Course
+from agentmdp_grader.sandbox.launch import (
+    Worker,
+    as_json,
+    fresh_process,
+    python_running,
+    worker_environment,
+)
+from agentmdp_grader.sandbox.limits import Limits
+
+
+@dataclass(frozen=True)
+class Isolation:
+    secrets: tuple[str, ...] = ()  # paths to hide even if they lie among Python's own files
+    portable: bool = sys.platform != "linux"  # run as on macOS and Windows
+    without: tuple[str, ...] = ()  # mechanisms to treat as unavailable
+
+
+class LaunchError(OSError):
+    """The fault is the grader's or the machine's, and not the submission's."""
+
+
+class Workers:
+    """Starts workers, one at a time. The server starts on first use, and again if it dies."""
+
+    def __init__(self, course: Course, isolation: Isolation) -> None:
+        self.course, self._isolation = course, isolation
+        self._server: subprocess.Popen[bytes] | None = None
+        self.mechanisms: list[str] = []
+
+    def launch(self, limits: Limits) -> contextlib.AbstractContextManager[Worker]:
+        return (
+            fresh_process(self.course, limits) if self._isolation.portable else self._fork(limits)
+        )
+
+    def close(self) -> None:
+        if self._server is not None:
+            self._control.close()
+            self._server.wait()
+            self._server = None
+
+    def _start_server(self) -> None:
+        self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        with theirs:
+            self._server = subprocess.Popen(
+                [*python_running("fork_server"), as_json(self.course), str(theirs.fileno())],
+                stdin=subprocess.DEVNULL,
+                pass_fds=[theirs.fileno()],
+                cwd="/",
+                env=worker_environment(),
+                start_new_session=True,  # it must outlive a Ctrl-C for long enough to tidy up
+            )
+        self._control.send(as_json(self._isolation).encode())
+        self.mechanisms = json.loads(self._receive())
+
+    def _receive(self) -> bytes:
+        with contextlib.suppress(ConnectionError):
+            if message := self._control.recv(4096):
+                return message
+        self.close()
+        raise LaunchError("the process that starts workers has stopped")
+
+    @contextlib.contextmanager
+    def _fork(self, limits: Limits) -> Iterator[Worker]:
+        if self._server is None or self._server.poll() is not None:
+            self.close()
+            self._start_server()
+        (their_commands, commands), (replies, their_replies) = os.pipe(), os.pipe()
+        request = as_json(limits).encode()
+        socket.send_fds(self._control, [request], [their_commands, their_replies])
+        os.close(their_commands)
+        os.close(their_replies)
+        pipes = os.fdopen(commands, "wb"), os.fdopen(replies, "rb")
+        process_id = int(self._receive())
+        try:
+            try:
+                process = psutil.Process(process_id)
+            except psutil.Error:
+                raise LaunchError("a worker could not be started") from None
+            yield Worker(process, *pipes)
+        finally:
+            with contextlib.suppress(ConnectionError):
+                self._control.send(b"stop")
+            self._receive()

@@ -1,0 +1,101 @@
+"""A notebook's code as top-level statements, so that one that fails costs nothing but itself."""
+
+import ast
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from IPython.core.inputtransformer2 import TransformerManager
+
+from agentmdp_grader.judge.answering import PROSE_PROMPT, describe
+
+UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
+# Where a new statement may begin, in a cell that does not parse as a whole.
+UNINDENTED = re.compile(r"^(?=[A-Za-z_@])(?!(?:else|elif|except|finally)\b)", re.M)
+LONGEST_JOIN = 60  # pieces, as when a long string has lines that are not indented
+
+
+class Statement(NamedTuple):
+    cell: int  # counting code cells from 1
+    node: ast.stmt | None
+    error: str = ""  # why there is no node
+
+
+def split(cells: list[str]) -> list[Statement]:
+    statements = []
+    for number, source in enumerate(cells, start=1):
+        try:
+            statements += [Statement(number, node) for node in _parse(source)]
+        except UNPARSABLE as error:
+            statements.append(Statement(number, None, describe(error)))
+            statements += [Statement(number, node) for node in _salvage(source)]
+    return statements
+
+
+def stub_name(node: ast.stmt) -> str | None:
+    """The name that this statement defines, if it is the handout's untouched stub."""
+    match node:
+        case ast.Assign([ast.Name(name)], ast.Constant(value)):
+            return name if value is ... or str(value).strip() == PROSE_PROMPT else None
+        case ast.FunctionDef(
+            name, body=[ast.Expr(ast.Constant()), ast.Return(ast.Constant(value))]
+        ):
+            return name if value is ... else None
+    return None
+
+
+def _parse(source: str) -> list[ast.stmt]:
+    try:
+        return ast.parse(source).body
+    except SyntaxError:
+        python = TransformerManager().transform_cell(source)
+    match body := ast.parse(python).body:
+        case [ast.Expr(ast.Call(ast.Attribute(attr="run_cell_magic"), [magic, _, cell]))] if (
+            ast.literal_eval(magic) in ("time", "capture", "prun")
+        ):
+            return _parse(ast.literal_eval(cell))
+    return body
+
+
+def _salvage(source: str) -> list[ast.stmt]:
+    """The statements that parse by themselves."""
+    pieces, found, start = UNINDENTED.split(source), [], 0
+    while start < len(pieces):
+        for end in range(start + 1, min(start + LONGEST_JOIN, len(pieces)) + 1):
+            try:
+                found += _parse("".join(pieces[start:end]))
+            except UNPARSABLE:
+                continue
+            start = end - 1
+            break
+        start += 1
+    return found
+
+
+class Shell:
+    """Stands in for IPython. Magics that define things work, and the rest do nothing."""
+
+    def __init__(self, namespace: dict[str, object]) -> None:
+        self.user_ns = namespace
+
+    def run_line_magic(self, magic: str, line: str) -> object:
+        if magic == "time":
+            try:
+                code = compile(line, "<time>", "eval")
+            except SyntaxError:
+                code = compile(line, "<time>", "exec")
+            return eval(code, self.user_ns)
+        return None
+
+    def run_cell_magic(self, magic: str, line: str, cell: str) -> None:
+        if magic in ("time", "capture", "prun"):
+            exec(TransformerManager().transform_cell(cell), self.user_ns)
+        elif magic in ("writefile", "file"):
+            with Path(line.split()[-1]).open("a" if "-a" in line.split() else "w") as file:
+                file.write(cell)
+
+    def system(self, command: str) -> None:
+        pass
+
+    def getoutput(self, command: str) -> list[str]:
+        return []
