@@ -2,11 +2,11 @@ PYTHON ?= python3
 PORT ?= 8000
 SOURCE = git+file://$(CURDIR)
 BIN := .venv/bin
-PAGE_TESTS := tests/site tests/test_notebooks.py
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist worksteal
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
 .PHONY: serve book pdf lint lab handouts pins
-.PHONY: test test-pages test-package test-model test-wheel test-install test-binder
+.PHONY: test test-notebooks test-pages test-package test-model test-wheel test-install test-binder
 
 serve: book
 	@$(BIN)/python -m agentmdp.book.serve $(PORT)
@@ -17,15 +17,17 @@ book: .venv/installed
 pdf: .venv/installed
 	$(BIN)/agentmdp pdf
 
-# In two parts, so that `make -j 2 test` can give each a core.
-test: test-package test-pages
+test: test-pages test-package
 
 test-package: .venv/installed
-	$(BIN)/pytest $(addprefix --ignore ,$(PAGE_TESTS))
+	$(PYTEST) --ignore tests/notebooks --ignore tests/site
 
-# The site and the notebooks, which take most of the time.
-test-pages: .venv/installed
-	$(BIN)/pytest $(PAGE_TESTS)
+# These runs fill the build's cache, so each lesson executes once.
+test-notebooks: .venv/installed
+	$(PYTEST) tests/notebooks
+
+test-pages: test-notebooks
+	$(PYTEST) tests/site
 
 # The recordings against the real model, which needs torch and a download of about 1 GB.
 test-model: .venv-model/installed
@@ -33,10 +35,10 @@ test-model: .venv-model/installed
 	.venv-model/bin/pytest tests/models/test_real_model.py
 
 # The package as pip installs it, in a new environment away from the checkout.
-test-wheel: .venv/installed
+test-wheel: test-notebooks
 	rm -rf _build/wheel
 	$(BIN)/hatchling build --target wheel --directory _build/wheel
-	$(MAKE) test-install SOURCE="$$(ls _build/wheel/*.whl)"
+	PYTHONPATH=tests $(BIN)/python -m install.package _build/wheel/*.whl --reuse-runs $(OPTIONS)
 
 test-install: .venv/installed
 	PYTHONPATH=tests $(BIN)/python -m install.package "$(SOURCE)" $(OPTIONS)

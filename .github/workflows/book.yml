@@ -35,6 +35,18 @@ jobs:
           cache: pip
       - run: make test-package
 
+  newest-dependencies:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0  # pip clones this checkout
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+          cache: pip
+      - run: make test-install
+
   publish:
     if: github.event_name == 'push'
     needs: test

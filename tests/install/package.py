@@ -3,12 +3,13 @@
 import argparse
 import csv
 import json
+import re
 import shutil
 import sys
 import tempfile
 from pathlib import Path
 
-from book_pages import HANDOUTS, PAGES, SOLUTIONS, html_name
+from book_pages import HANDOUTS, LESSONS, PAGES, ROOT, SOLUTIONS, html_name
 from install.environments import Environment
 
 
@@ -42,8 +43,22 @@ def try_audit(environment: Environment) -> None:
     assert "<img" in (environment.work / "audit.html").read_text("utf-8")
 
 
-def try_book(environment: Environment) -> None:
-    environment.run("agentmdp", "build", "--out", "site")
+def reuse_runs(environment: Environment) -> None:
+    """Leave one lesson to run, with every lesson's imports. The rest ran on the very same code."""
+    shutil.copytree(ROOT / "_build" / "executed", environment.work / "_build" / "executed")
+    text = "".join(lesson.read_text("utf-8") for lesson in LESSONS)
+    cells = re.findall(r"^```\{code-cell\}.*?^```$", text, re.M | re.S)
+    imports = re.findall(r"^(?:from [\w.]+ )?import [\w., ]+$", "\n".join(cells), re.M)
+    assert "import agentmdp as am" in imports
+    (page,) = environment.bin.parent.rglob(f"_book/lessons/{LESSONS[0].name}")
+    with page.open("a", encoding="utf-8") as file:
+        print("\n```{code-cell} ipython3", *imports, "```", sep="\n", file=file)
+
+
+def try_book(environment: Environment, is_cold: bool) -> None:
+    printed = environment.run("agentmdp", "build", "--out", "site")
+    assert f"] {LESSONS[0].name}: " in printed, printed
+    assert (f"] {LESSONS[1].name}: " in printed) == is_cold, printed
     for source in PAGES:
         page = (environment.work / "site" / html_name(source)).read_text("utf-8")
         explorers = source.read_text("utf-8").count("show.explore(")
@@ -54,6 +69,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("source", help="a wheel, or an address such as git+file:///path/to/clone")
     parser.add_argument("--no-book", action="store_true", help="leave out the build, which is slow")
+    parser.add_argument(
+        "--reuse-runs",
+        action="store_true",
+        help="build with the pinned dependencies, from what `make test-notebooks` ran",
+    )
     arguments = parser.parse_args()
     source = arguments.source
     address = source if "://" in source else Path(source).resolve().as_uri()
@@ -67,8 +87,11 @@ def main() -> None:
         if not arguments.no_book:
             # After an @, an older pip wants a host in a git address.
             with_host = address.replace("git+file:///", "git+file://localhost/")
-            environment.run("pip", "install", f"agentmdp[book] @ {with_host}")
-            try_book(environment)
+            pins = ["--constraint", str(ROOT / "requirements.txt")] * arguments.reuse_runs
+            environment.run("pip", "install", f"agentmdp[book] @ {with_host}", *pins)
+            if arguments.reuse_runs:
+                reuse_runs(environment)
+            try_book(environment, is_cold=not arguments.reuse_runs)
     print("The installed package works.")
 
 
