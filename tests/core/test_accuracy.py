@@ -194,6 +194,58 @@ def test_a_loop_that_gains_only_by_rounding_breaks_even():
         am.optimal_values(model(rows))
 
 
+@pytest.mark.parametrize(
+    "loop",
+    [
+        [(0, "on", 1, -20, 1), *((s, "on", (s + 1) % 201, 0.1, 1) for s in range(1, 201))],
+        [(0, "bet", 0, 9, 0.1), (0, "bet", 0, -1, 0.9)],
+        [(0, "on", 1, 0, 1), (1, "on", 0, 0, 0.001)]
+        + [(1, "on", 1, reward, 0.333) for reward in (0.1, 0.2, -0.3)],
+    ],
+    ids=["a long lap", "a fair bet", "a lingering lap"],
+)
+def test_rounding_is_judged_over_a_whole_lap(loop):
+    assert am.optimal_values(model([*loop, (0, "out", "end", 50, 1)]))[0] == 50
+
+
+def test_one_loops_rounding_does_not_excuse_anothers_gain():
+    rows = [(0, "on", 1, -1000000.2, 1), (1, "on", 2, 1000000.1, 1), (2, "on", 0, 0.1, 1)]
+    rows += [("x", "on", "x", 1e-9, 1), ("x", "out", "end", 0, 1), (0, "out", "end", 0, 1)]
+    with pytest.raises(ValueError, match=r"'x'.*rewards for ever"):
+        am.optimal_values(model(rows))
+
+
+def test_a_policy_that_idles_does_not_stray_into_a_loop_that_pays():
+    rows = [("a", "wait", "b", 0, 1), ("b", "wait", "a", 0, 1), ("b", "go", "c", -0.3, 1)]
+    mdp = model([*rows, ("c", "go", "d", 0.1, 1), ("d", "go", "a", 0.2, 1)])
+    assert_within(am.state_values(mdp, am.optimal_policy(mdp)), {"a": 0, "b": 0, "c": 0.3})
+
+
+@pytest.mark.parametrize(
+    ("awkward", "worth"),
+    [
+        ([("a", "end", 1e300, 1)], 1e300),
+        ([("a", "end", -1.7e308, 1), ("b", "end", 0, 1)], 0),
+        ([("a", "end", 1e22, 0.5), ("a", "end", -1e22, 0.5)], 0),
+        ([("a", "end", 1, 1), ("toss", "x", 1, 0.5), ("toss", "x", -1, 0.5)], 1),
+    ],
+    ids=["huge", "forbidden", "a huge gamble", "a fair coin"],
+)
+def test_an_awkward_state_does_not_slow_a_separate_part(awkward, worth, monkeypatch):
+    monkeypatch.setattr(exact, "MAX_WORK", 10**5)  # too little for the grid
+    alone = list(grid(12, lambda cell, target: -1))
+    mdp = model([*alone, *(("x", *row) for row in awkward)])
+    truth = am.optimal_values(model(alone)) | {"x": worth}
+    assert_within(am.optimal_values(mdp), truth)
+    assert_within(am.state_values(mdp, am.optimal_policy(mdp)), truth)
+
+
+def test_a_first_policy_that_overflows_is_no_obstacle():
+    costs = {"bad": -1e306, "good": -1}
+    rows = [(s, action, s + 1, cost, 1) for s in range(1200) for action, cost in costs.items()]
+    assert am.optimal_values(model(rows))[0] == -1200
+
+
 def test_a_large_model_with_a_gaining_loop_is_told_so(in_floating_point):
     def reward(cell, target):
         return 3 if (cell, target) == ((5, 5), (5, 6)) else -1

@@ -55,13 +55,20 @@ def with_a_trap(chance):
         (lingering(500_000), 1, 12_000),
         ([("here", "go", "here", 1, 1)], 0.99, 20_000_000),
         (with_a_trap(1e-5), 1, 10_000_000),
+        ([*lingering(9e5), ("here", "go", "trap", 1, 1e-18), *lingering(1e7, "trap")], 1, 10_000),
     ],
-    ids=["both limits", "one long episode", "many", "few and long", "endless", "a late trap"],
+    ids=["both", "one long", "many", "few and long", "endless", "a late trap", "long, and a trap"],
 )
 def test_a_job_that_is_sure_to_pass_a_limit_takes_no_step(rows, gamma, episodes, monkeypatch):
     monkeypatch.setattr(Steps, "draw", lambda *_: pytest.fail("it began to sample"))
     with pytest.raises(ValueError, match="too long to sample"):
         am.sample_returns(am.MDP.from_table(rows, {rows[0][0]: 1}, gamma), always("go"), episodes)
+
+
+def test_a_rare_trap_is_not_held_against_the_states_before_it():
+    rows = [*lingering(1000), ("here", "go", "trap", 1, 1e-10), *lingering(1e15, "trap")]
+    returns = am.sample_returns(am.MDP.from_table(rows, {"here": 1}), always("go"), 100)
+    assert 600 < returns.mean() < 1400
 
 
 def test_a_trap_that_is_seldom_met_stops_only_the_jobs_that_meet_it():

@@ -4,6 +4,6 @@
     chapter 2   `policies`, `episodes`, `values`, `optimal`
     chapter 4   `pomdp`, `beliefs`
 
-`engine` gives the same answers quickly on large models, and safely on awkward ones. You can
-follow everything here without opening it.
+`engine` gives the same answers quickly on large models, and safely on awkward ones. To follow
+this folder, you need only know that its `Table` holds an MDP's rows as arrays.
 """

@@ -1,7 +1,8 @@
 """Optimal values v_*(s) = max_pi v_pi(s), and a policy that earns them.
 
 They satisfy the Bellman optimality equation, v_*(s) = max_a q_*(s, a). Policy iteration solves it:
-evaluate a policy, switch wherever another action looks better, and stop when none does.
+evaluate a policy, switch wherever another action looks better, and stop when none does. The
+excursion on solving MDPs shows why that works.
 """
 
 from agentmdp.core.arguments import finite
@@ -22,7 +23,8 @@ def policy_iteration(mdp: MDP) -> dict[State, float]:
         for state in chosen:
             q = action_values(mdp, values, state)
             best = max(q, key=q.__getitem__)
-            if q[best] > q[chosen[state]] + 1e-10:  # or rounding could switch a tie for ever
+            # Without a margin, rounding could switch a tie for ever.
+            if q[best] - q[chosen[state]] > 1e-12 * max(100, abs(q[best])):
                 chosen[state], has_switched = best, True
         if not has_switched:
             return values

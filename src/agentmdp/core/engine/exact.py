@@ -11,6 +11,7 @@ subtracted from another.
 import decimal
 import heapq
 import math
+from dataclasses import replace
 from decimal import Decimal
 from typing import Any, TypeAlias
 
@@ -59,13 +60,29 @@ def _improved(model: "_Model", gain: Decimals, chosen: Indices) -> Indices:
         improved = np.where(gain[best] > model.tie, best, chosen)
         if model.gamma < 1 or not (trapped := loops.trapped(table, improved)).any():
             return improved
-        # A loop that pays 0.1, 0.2 and -0.3 gains only by how those numbers were rounded.
-        rewards = table.keeping(improved[trapped]).reward
-        rounding = Decimal(1e-14 * abs(rewards[rewards % 1 != 0]).max(initial=0))
+        looping = table.keeping(improved[trapped])
+        loop = graphs.components(looping.source, looping.next_state, len(table.states))
         closing = improved[trapped & (improved != chosen)]
-        for choice in closing[gain[closing] > rounding]:
-            raise loops.no_optimum(table, table.choice_state[choice], loops.GAINS)
+        for start in {loop[state]: state for state in table.choice_state[closing]}.values():
+            model.spend(10 * len(table.states))
+            own = np.flatnonzero(loop[looping.choice_state] == loop[start])
+            if _gains(looping.keeping(own), start):
+                raise loops.no_optimum(table, start, loops.GAINS)
         gain[closing] = 0
+
+
+def _gains(loop: Table, start: int) -> bool:
+    """Whether a lap gains more than rounding explains, as it explains 0.1 + 0.2 - 0.3."""
+    is_rounded = (loop.reward % 1 != 0) | (loop.probability * 2**20 % 1 != 0)
+    if not is_rounded.any():
+        return True
+    lap = loop.ending_at(loop.next_state == start)
+    everywhere = np.ones(len(lap.choice_state))
+    gain, rounding = (
+        policy_values(replace(lap, reward=reward), 1, everywhere)[start]
+        for reward in (lap.reward, 1e-15 * abs(lap.reward) * is_rounded)
+    )
+    return bool(gain > rounding)
 
 
 class _Model:
@@ -79,13 +96,13 @@ class _Model:
         decimal.getcontext().prec = digits
         self.tie = Decimal(10) ** -below  # a gain that no episode is long enough to make count
         self._work_left = MAX_WORK / (1 + (digits / 150) ** 2)
-        self._spend(4 * len(table.choice))
+        self.spend(4 * len(table.choice))
         self._reward, p = as_decimals(table.reward), as_decimals(table.probability)
         self._p = p / np.add.reduceat(p, table.first_outcome[:-1])[table.choice]
 
     def advantages(self, values: Decimals) -> Decimals:
         table = self.table
-        self._spend(len(table.choice))
+        self.spend(len(table.choice))
         terms = self._p * (self._reward + self.gamma * values[table.next_state])
         return np.add.reduceat(terms, table.first_outcome[:-1]) - values[table.choice_state]
 
@@ -104,7 +121,7 @@ class _Model:
                 entering[target].add(source)
 
         used = np.flatnonzero(weights[table.choice])
-        self._spend(4 * len(used))
+        self.spend(4 * len(used))
         for i, source in zip(used.tolist(), table.source[used].tolist(), strict=True):
             chance = Decimal(weights[table.choice[i]]) * self._p[i]
             pay[source] += chance * self._reward[i]
@@ -117,7 +134,7 @@ class _Model:
             if (work := len(entering[state]) * len(moves[state])) > guessed:
                 heapq.heappush(waiting, (work, state))
                 continue
-            self._spend(work + 4 * len(entering[state]) + len(moves[state]))
+            self.spend(work + 4 * len(entering[state]) + len(moves[state]))
             onward = moves.pop(state)
             leaving = end[state] + sum(onward.values())
             for target in onward:
@@ -133,7 +150,7 @@ class _Model:
             values[state] = (pay[state] + sum(p * values[s] for s, p in onward.items())) / leaving
         return values
 
-    def _spend(self, multiplications: int) -> None:
+    def spend(self, multiplications: int) -> None:
         self._work_left -= multiplications
         if self._work_left < 0:
             raise ValueError(

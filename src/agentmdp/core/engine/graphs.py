@@ -47,6 +47,16 @@ def closed(sources: Indices, targets: Indices, size: int) -> Mask:
     return ~is_left[label]
 
 
+def separate_parts(table: Table, most: int) -> list[Indices]:
+    """The choices of each part that has no way to or from another. The smallest are joined."""
+    inner = ~table.terminal[table.next_state]
+    ends = table.source[inner], table.next_state[inner]
+    label = components(np.concatenate(ends), np.concatenate(ends[::-1]), len(table.states))
+    _, part, sizes = np.unique(label[table.choice_state], return_inverse=True, return_counts=True)
+    rank = np.minimum(np.argsort(np.argsort(-sizes)), most - 1)[part]
+    return [np.flatnonzero(rank == number) for number in range(rank.max() + 1)]
+
+
 def endless_choices(table: Table, allowed: Mask) -> Mask:
     """The allowed choices that an agent could repeat for ever, using allowed choices only."""
     size, allowed = len(table.states), allowed.copy()

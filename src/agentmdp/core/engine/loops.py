@@ -24,6 +24,18 @@ def with_idling_ended(table: Table) -> tuple[Table, Indices]:
     return doubled.ending_at(is_copy[doubled.choice]), original
 
 
+def with_idling_resumed(table: Table, original: Indices, chosen: Indices) -> Indices:
+    """The chosen choices in the first table. Once one idles, so do all the states that it meets."""
+    is_copy, idle = np.diff(original, prepend=-1) == 0, np.bincount(original) > 1
+    begins = np.zeros(len(table.states), dtype=bool)
+    begins[table.acting] = is_copy[chosen]
+    if not begins.any():
+        return original[chosen]
+    used = idle[table.choice]
+    idling = graphs.reachable(table.source[used], table.next_state[used], begins)
+    return np.where(idling[table.acting], table.best(idle), original[chosen])
+
+
 def sure_to_end(table: Table) -> Indices:
     """Of the choices that may step along a shortest way to an end, those that get nearest."""
     source = table.source

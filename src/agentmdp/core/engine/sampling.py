@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from agentmdp.core.arrays import Floats, Indices, Mask
+from agentmdp.core.arrays import Floats, Indices
 from agentmdp.core.engine.following import chain_of, follow_from_start, while_paid
 from agentmdp.core.engine.linear import Equations
 from agentmdp.core.engine.slots import Steps
@@ -29,12 +29,12 @@ def sampled_returns(mdp: MDP, policy: Policy, episodes: int, rng: np.random.Gene
     chain = chain_of(mdp.table, weights)
     live, horizon, steps = ~chain.terminal, _horizon(chain, mdp.gamma), Steps(chain)
     starts, chances = [chain.number_of[state] for state in mdp.start], list(mdp.start.values())
-    lengths = None
+    lengths = np.zeros(len(live))
     if horizon > MAX_STEPS_PER_EPISODE or horizon * episodes > MAX_STEPS_IN_ALL:
-        lengths = _lengths(chain, horizon)
+        lengths = _lengths_if_doomed(chain, horizon)
         starting = np.zeros(len(live))
         starting[starts] = chances
-        _refuse_at_once(chain, lengths, episodes * starting)
+        _refuse_at_once(chain, horizon, lengths, episodes * starting)
 
     state = np.full(episodes, starts[0])
     if len(starts) > 1:
@@ -48,8 +48,8 @@ def sampled_returns(mdp: MDP, policy: Policy, episodes: int, rng: np.random.Gene
             returns[running[batch]] += mdp.gamma**t * earned
         going_on = np.flatnonzero(live[state])
         running, state, t = running[going_on], state[going_on], t + STRIDE
-        if lengths is not None and t % STEPS_BETWEEN_CHECKS == 0:
-            for number in state[lengths[state] > MAX_STEPS_PER_EPISODE]:  # by bad luck
+        if t % STEPS_BETWEEN_CHECKS == 0:
+            for number in state[lengths[state] > 0]:  # by bad luck
                 raise _too_long(chain, number, lengths[number], episodes)
     if not np.isfinite(returns).all():
         raise ValueError("the rewards are so large that the returns overflow")
@@ -83,24 +83,29 @@ def _lengths(chain: Table, horizon: float) -> Floats:
     return Equations(chain, 1 - 1 / horizon).solve(np.ones(len(chain.acting)), slack=1e-3)
 
 
-def _refuse_at_once(chain: Table, lengths: Floats, starting: Floats) -> None:
-    """Raise if, with `starting` episodes in each state, a limit is all but sure to be passed."""
-    usual, episodes = lengths, round(starting.sum())
-    if lengths.max() > MAX_STEPS_PER_EPISODE:
+def _lengths_if_doomed(chain: Table, horizon: float) -> Floats:
+    """The mean steps from each state whose episodes are usually too long, and 0 from the rest."""
+    lengths = _lengths(chain, horizon)
+    if (doomed := lengths > MAX_STEPS_PER_EPISODE).any():
         # A mean can be huge through a trap that is too rare to meet. Cut short, it is not.
-        usual = np.minimum(lengths, _lengths(chain, MAX_STEPS_PER_EPISODE))
-        doomed = (lengths > MAX_STEPS_PER_EPISODE) & (usual >= MAX_STEPS_PER_EPISODE / 2)
-        if starting @ _chance_of_reaching(chain, doomed) >= min(0.999 * episodes, 10):
+        doomed &= _lengths(chain, MAX_STEPS_PER_EPISODE) >= MAX_STEPS_PER_EPISODE / 2
+    return np.where(doomed, lengths, 0)
+
+
+def _refuse_at_once(chain: Table, horizon: float, lengths: Floats, starting: Floats) -> None:
+    """Raise if, with `starting` episodes in each state, a limit is all but sure to be passed."""
+    doomed, episodes = lengths > 0, round(starting.sum())
+    before = chain.keeping(np.flatnonzero(~doomed[chain.choice_state]))
+    if doomed.any():
+        entering = before.expected(doomed.astype(float))
+        chance = doomed + Equations(before, 1).solve(entering, slack=1e-15)
+        if starting @ chance >= min(0.999 * episodes, 10):
             number = np.lexsort((starting, doomed))[-1]
             raise _too_long(chain, number, lengths[number], episodes)
+    usual = _lengths(before, horizon)
     if starting @ usual > MAX_STEPS_IN_ALL:
         number = (starting * usual).argmax()
-        raise _too_long(chain, number, lengths[number], episodes)
-
-
-def _chance_of_reaching(chain: Table, goals: Mask) -> Floats:
-    before = chain.keeping(np.flatnonzero(~goals[chain.choice_state]))
-    return goals + Equations(before, 1).solve(before.expected(goals.astype(float)), slack=1e-15)
+        raise _too_long(chain, number, usual[number], episodes)
 
 
 def _too_long(chain: Table, number: int | np.intp, length: float, episodes: int) -> ValueError:

@@ -2,7 +2,8 @@
 
 1. `improving` solves the model in floating point.
 2. `bounds` corrects those values, and proves how near the truth they are.
-3. If it cannot, `exact` solves the model with more digits, or refuses one too large for that.
+3. If it cannot, each separate part of the model is tried by itself.
+4. `exact` solves what is left with more digits, or refuses a part that is too large for that.
 
 A large discounted model first tries `sweeps`, which is quicker and has a proof of its own.
 """
@@ -22,10 +23,11 @@ from agentmdp.core.engine.table import SMALL, Table
 
 TOLERANCE = 1e-8
 LEAST_TOLERANCE = 1e-20
+MOST_PARTS = 8
 
 
 @np.errstate(all="ignore")  # whatever overflows is not vouched for
-def policy_values(table: Table, gamma: float, weights: Floats) -> Floats:
+def policy_values(table: Table, gamma: float, weights: Floats, parts: int = MOST_PARTS) -> Floats:
     """Each state's value, when each choice is taken with its weight."""
     weights = while_paid(table, gamma, weights)
     if not weights.any():
@@ -33,35 +35,49 @@ def policy_values(table: Table, gamma: float, weights: Floats) -> Floats:
     chain = chain_of(table, weights)
     planner = Planner(chain, gamma, np.arange(len(chain.choice_state)))
     values = vouched(planner, _rough(planner, TOLERANCE), TOLERANCE, lost_in_mixing(table, weights))
-    return exact.policy_values(table, gamma, weights) if values is None else values
+    if values is not None:
+        return values
+    used = np.flatnonzero(weights)
+    apart = [used[part] for part in graphs.separate_parts(table.keeping(used), parts)]
+    if len(apart) == 1:
+        return exact.policy_values(table, gamma, weights)
+    each = [policy_values(table.keeping(part), gamma, weights[part], 1) for part in apart]
+    return np.asarray(sum(each))
 
 
 @np.errstate(all="ignore")
-def optimum(table: Table, gamma: float, tolerance: float) -> tuple[Floats, Indices]:
+def optimum(
+    table: Table, gamma: float, tolerance: float, parts: int = MOST_PARTS
+) -> tuple[Floats, Indices]:
     """The optimal values, and the choice to make in each state that is not terminal."""
     size, tolerance = len(table.states), max(tolerance, LEAST_TOLERANCE)
     if gamma < 1 and size > SMALL and (found := settle(table, gamma, tolerance)):
         return found
     if gamma < 1:
-        original, chosen = np.arange(len(table.choice_state)), table.best(table.mean_reward)
+        ending, original = table, np.arange(len(table.choice_state))
+        planner = Planner(table, gamma, table.best(table.mean_reward))
     else:
-        table, original = loops.with_idling_ended(table)
-        chosen = loops.sure_to_end(table)
-    planner = Planner(table, gamma, chosen)
+        ending, original = loops.with_idling_ended(table)
+        planner = Planner(ending, gamma, loops.sure_to_end(ending))
     rough = _rough(planner, tolerance)
     if planner.looping is not None:
-        _refuse_gaining(table.keeping(planner.looping))
+        _refuse_gaining(ending.keeping(planner.looping))
     values, chosen = vouched(planner, rough, tolerance), planner.chosen
+    if values is None and len(apart := graphs.separate_parts(table, parts)) > 1:
+        each = [optimum(table.keeping(part), gamma, tolerance, 1) for part in apart]
+        choices = [part[own] for part, (_, own) in zip(apart, each, strict=True)]
+        return np.asarray(sum(own for own, _ in each)), np.sort(np.concatenate(choices))
     if values is None:
-        values, chosen = exact.optimum(table, gamma, chosen)
-    return values[:size], original[chosen]
+        values, chosen = exact.optimum(ending, gamma, chosen)
+    return values[:size], loops.with_idling_resumed(table, original, chosen)
 
 
 def _rough(planner: Planner, tolerance: float) -> Floats:
     table = planner.table
     slack = slack_for(table, tolerance, np.zeros(len(table.states)))
     values = planner.improve(table.mean_reward - slack * planner.has_choices, slack)
-    if len(values) > SMALL and not np.isfinite(values).all():
+    # With choices, it may only be the first policy that overflows.
+    if len(values) > SMALL and not planner.has_choices and not np.isfinite(values).all():
         raise ValueError(exact.OVERFLOW)
     return values
 

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 Matrix: TypeAlias = "csr_array[np.float64, tuple[int, int]]"
 
 MAX_ROWS = 20_000_000
-SMALL = 1000  # states. Up to here, NumPy alone does the work.
+SMALL = 1010  # states for which NumPy alone does the work: 1,000, and the few that we may add
 EPSILON = 2.0**-52  # the gap between 1 and the next floating-point number
 
 
