@@ -3,6 +3,7 @@
 import sys
 from importlib import import_module
 from importlib.machinery import ModuleSpec
+from pkgutil import resolve_name
 from types import ModuleType
 
 # Each old address, and the new one. After a colon comes a name within the module.
@@ -40,10 +41,11 @@ class Forwarder:
 
     def exec_module(self, stand_in: ModuleType) -> None:
         # The very same module, so that its classes and settings are shared under both names.
-        sys.modules[stand_in.__name__] = module = import_module(MOVED[stand_in.__name__])
+        sys.modules[stand_in.__name__] = import_module(MOVED[stand_in.__name__])
         for old, new in MOVED.items():
-            if old.startswith(f"{stand_in.__name__}:"):
-                setattr(module, old.partition(":")[2], getattr(module, new.partition(":")[2]))
+            # `from package import module` may not come here again, so see to its names now.
+            if ":" in old and old.startswith(stand_in.__name__):
+                setattr(import_module(new.split(":")[0]), old.split(":")[1], resolve_name(new))
 
 
 # First, or an old package's modules would be found in its new folder and loaded a second time.

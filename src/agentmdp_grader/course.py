@@ -1,7 +1,6 @@
 """All that the grader is told of a course. It is plain data, to be sent between processes."""
 
 import pkgutil
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
@@ -17,11 +16,12 @@ class Course:
     questions: str  # a package, hidden from students' code, whose every module defines a `LAB`
     checker: str  # the function that gives a notebook its `check`, which is idle while it is marked
     handouts: str  # the folder of each lab's NAME.ipynb
-    preloaded: Sequence[str] = ()  # slow modules that students use, imported once for a class
+    preloaded: tuple[str, ...] = ()  # slow modules that students use, imported once for a class
     # For students who hand in their whole copy of the course:
     root_file: str = ""  # the file that marks the top of one
-    own_folders: Sequence[str] = ()  # where its files are the course's and not the student's
-    lab_folders: Sequence[str] = ()  # where labs are done
+    own_folders: tuple[str, ...] = ()  # where its files are the course's and not the student's
+    lab_folders: tuple[str, ...] = ()  # where labs are done
+    build_folder: str = ""  # where even its notebooks are the course's
 
     @property
     def lab_names(self) -> list[str]:

@@ -87,7 +87,7 @@ def grade(course: Course, request: Request, say: Callable[[str], None] = print) 
         due = datetime.fromisoformat(settings["due"]) if settings["due"] else None
         policy = Policy(due, settings["late_penalty"], settings["automatic_only"])
         present = {submission.identity.student for submission in submissions}
-        for line in publish(store, lab, policy, present, protection, gradebook):
+        for line in publish(store, course.package, lab, policy, present, protection, gradebook):
             say(line)
 
 

@@ -167,6 +167,13 @@ WRONG = {
             "repeats its work",
         ),
         (
+            """from agentmdp.core.values import solve_bellman
+def value_within(rows, pi, gamma, s, n):
+    return solve_bellman(am.MDP.from_table(rows, {"A": 1}, gamma), pi)[s]""",
+            0,
+            "its own work",
+        ),
+        (
             """from agentmdp import trajectories as listed
 def value_within(rows, pi, gamma, s, n):
     episodes = listed(am.MDP.from_table(rows, {"A": 1}), pi, n)

@@ -45,6 +45,15 @@ def test_marks_survive_a_spreadsheet_and_a_new_student(form, tmp_path):
     assert warnings == [] and path.read_bytes().startswith(typed)
 
 
+def test_each_cell_keeps_its_own_encoding(tmp_path):
+    typed = "student,q7,comment\r\nZoë,3,".encode() + "très bien\r\n".encode("cp1252")
+    (path := tmp_path / "marks.csv").write_bytes(typed)
+    for _ in "added", "read back":
+        found, _ = sync_manual(path, LAB, {"Zoë": "", "Łukasz": ""}, 25)
+        assert found["Zoë"] == Manual({"q7": 3}, comment="très bien")
+        assert path.read_bytes() == typed + "Łukasz,,\r\n".encode()
+
+
 def test_a_new_student_whose_name_the_code_page_lacks(tmp_path):
     path = marks_file(tmp_path, [{"q7": "3"}], encoding="cp1252")
     for _ in "added", "read back":

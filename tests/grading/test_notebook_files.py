@@ -89,9 +89,23 @@ def test_accents_survive_any_encoding(encoding):
     [
         "~~~{{code-cell}} ipython3\n{}\n~~~",
         "````{{exercise}}\nTry it.\n\n```{{code-cell}}\n:tags: [answer]\n{}\n```\n````",
+        "```{{code-cell}}\n:caption: Q1: not YAML\n{}\n```",
+        "```python\n{}\n```\n- For example:\n\n  ```python\n  human_loss = None\n  ```",
         "```{{code-cell}} python\n---\ntags: [answer]\n---\n{}\n```",
     ],
-    ids=["tildes", "in a directive", "with options"],
+    ids=["tildes", "in a directive", "odd options", "beside an example", "with options"],
 )
 def test_cells_in_any_kind_of_fence(form):
     assert code("\n\nSome prose.\n\n".join(map(form.format, CELLS)).encode()) == code(CLEAN)
+
+
+@pytest.mark.parametrize("indent", ["  ", "    "])
+def test_a_fence_in_a_docstring_does_not_end_its_cell(indent):
+    lines = ['"""Use it so:', "```", "helper()", "```", '"""', "return 1"]
+    cells = [*CELLS, f"\n{indent}".join(["def helper():", *lines])]
+    text = "\n".join(f"```python\n{cell}\n```" for cell in cells)
+    assert code(text.encode()) == code(as_ipynb(cells))
+
+
+def test_a_stray_byte_after_utf_16_costs_nothing():
+    assert code("\n".join([*CELLS, "#"]).encode("utf-16") + b"\n")[:-1] == code(CLEAN)

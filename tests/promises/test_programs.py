@@ -1,5 +1,8 @@
 """A program written against a release keeps working. The site's tests hold the pages' addresses."""
 
+import subprocess
+import sys
+
 import pytest
 from promises import surface
 from promises.releases import released
@@ -40,3 +43,8 @@ def test_a_command_takes_what_it_took(name, then):
 @pytest.mark.parametrize(("old", "new"), MOVED.items())
 def test_a_moved_name_is_the_new_one(old, new):
     assert surface.resolve_name(old) is surface.resolve_name(new)
+
+
+def test_a_moved_name_is_there_however_its_module_is_imported():
+    code = "from agentmdp.contracts import terms; terms.Outcome.DONE"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -1,13 +1,12 @@
 """The sentences and tables of an audit, which the terminal and the page both show."""
 
-import os
 from collections.abc import Sequence
 from typing import TypeVar
 
 from agentmdp.evaluation.audit import Audit, Comparison, Gap, Row
 from agentmdp.evaluation.intervals import Interval
 from agentmdp.evaluation.logs.log import counted
-from agentmdp_grader.files.text import decode
+from agentmdp_grader.files.text import legible
 
 Line = TypeVar("Line", Row, Gap)
 MOST_LINES = 10
@@ -16,7 +15,7 @@ MOST_LINES = 10
 def source(audit: Audit) -> str:
     tally = audit.tally
     chosen = [f"{name}={value}" for name, value in tally.columns.filters.items()]
-    return decode(os.fsencode(tally.path.name)).text + (f" ({', '.join(chosen)})" if chosen else "")
+    return legible(tally.path.name) + (f" ({', '.join(chosen)})" if chosen else "")
 
 
 def size(audit: Audit) -> str:

@@ -26,6 +26,7 @@ COURSE = Course(
         "tests",
     ),
     lab_folders=("labs", "my-labs"),
+    build_folder="_build",
 )
 
 

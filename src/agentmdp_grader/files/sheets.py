@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from agentmdp_grader.files.tables import HeaderTest, NoHeaderError, Table, TableError
-from agentmdp_grader.files.text import plain, printable, read_text
+from agentmdp_grader.files.text import Legible, open_text, plain, printable
 
 MAX_BYTES = 100_000_000
 ROWS_SEEN = 200  # in deciding what a table is
@@ -41,18 +41,17 @@ class Sheet:
         text = io.StringIO(newline="")
         options = {"delimiter": self.delimiter, "lineterminator": self.newline}
         writer = csv.writer(text, quoting=self.quoting, **options)  # type: ignore[arg-type]
-        writer.writerows([self.header, *self.rows])
-        # A new student's name may have letters that an old code page lacks.
-        return self.mark + (self.preamble + text.getvalue()).encode(
-            self.encoding, "backslashreplace"
-        )
+        for row in self.header, *self.rows:
+            writer.writerow(cell.saved if isinstance(cell, Legible) else cell for cell in row)
+        whole = self.preamble + text.getvalue()
+        return self.mark + whole.encode(self.encoding, "surrogateescape")
 
 
 def read_sheet(path: Path, is_header: HeaderTest, wanted: str) -> Sheet:
-    text, encoding, mark = read_text(path, MAX_BYTES)
     try:
-        table = Table(text, is_header, rows_seen=ROWS_SEEN, keep_spaces=True)
-        rows = [row for _, row in table.rows()]
+        with open_text(path, MAX_BYTES) as (file, mark):
+            table = Table(file, is_header, rows_seen=ROWS_SEEN, is_kept=True)
+            rows, encoding = [row for _, row in table.rows()], file.encoding
     except NoHeaderError:
         raise ValueError(f"{path} is not {wanted}") from None
     except TableError as error:

@@ -1,10 +1,11 @@
 """The one reader of tables: any delimiter, any line ending, and title rows above the header."""
 
 import csv
-import io
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice, product
 from typing import TypeAlias
+
+from agentmdp_grader.files.text import legible
 
 TITLE_ROWS = 20  # how far down the header may be
 MAX_HEADER = 50_000  # characters
@@ -24,44 +25,44 @@ class NoHeaderError(TableError):
 class Table:
     """Finds its header by the first test that any line passes, given `rows_seen` lines from there.
 
-    With `keep_spaces`, a cell keeps its leading spaces unless the table has one after each comma.
+    A log is streamed. A table that `is_kept`, to be written back, is read more exactly: its cells
+    keep their leading spaces unless it has one after each comma, and its titles may span lines.
     """
 
     def __init__(
-        self, text: str, *tests: HeaderTest, rows_seen: int = 1, keep_spaces: bool = False
+        self, lines: Iterable[str], *tests: HeaderTest, rows_seen: int = 1, is_kept: bool = False
     ) -> None:
         csv.field_size_limit(MAX_CELL)
-        # StringIO would take four bytes for each character.
-        file = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")
-        top = list(islice(file, TITLE_ROWS + rows_seen))
+        rest = iter(lines)
+        top = list(rest if is_kept else islice(rest, TITLE_ROWS + rows_seen))
         start, self.delimiter = _find_header(top, tests, rows_seen)
         self.above, self.header_line = top[:start], top[start]
-        is_spaced = f"{self.delimiter} " in top[start] and f'{self.delimiter} "' in text
-        self._skip_spaces, self._lines = is_spaced or not keep_spaces, chain(top[start:], file)
-        reader = csv.reader(
-            self._lines, delimiter=self.delimiter, skipinitialspace=self._skip_spaces
-        )
-        self.header = next(reader)
-        self._lines_read = start + reader.line_num
+        spaced = f"{self.delimiter} "
+        self._skip_spaces = not is_kept or (spaced in top[start] and f'{spaced}"' in "".join(top))
+        self._lines, self._line = chain(top[start:], rest), start + 1
+        _, self.header = next(self._read(self._lines if is_kept else [next(self._lines)], is_kept))
 
     def rows(self) -> Iterator[tuple[int, list[str]]]:
         """Each row below the header, with the number of its first line. Iterate once."""
+        return self._read(self._lines, strict=True)
+
+    def _read(self, lines: Iterable[str], strict: bool) -> Iterator[tuple[int, list[str]]]:
+        first = self._line
         reader = csv.reader(
-            self._lines, delimiter=self.delimiter, skipinitialspace=self._skip_spaces, strict=True
+            lines, delimiter=self.delimiter, skipinitialspace=self._skip_spaces, strict=strict
         )
-        line = first = self._lines_read + 1
         try:
             for row in reader:
-                yield line, row
-                line = first + reader.line_num
+                line, self._line = self._line, first + reader.line_num
+                yield line, row if "".join(row).isascii() else list(map(legible, row))
         except csv.Error as error:
-            raise TableError(f"line {line} has a quote out of place ({error})") from None
+            raise TableError(f"line {self._line} has a quote out of place ({error})") from None
 
 
 def _find_header(top: list[str], tests: tuple[HeaderTest, ...], rows_seen: int) -> tuple[int, str]:
     """How many lines stand above the header, and the delimiter that makes it one."""
     for is_header, start, delimiter in product(tests, range(len(top[:TITLE_ROWS])), ",;\t|"):
-        sample = (line[:MAX_HEADER] for line in top[start : start + rows_seen])
+        sample = (legible(line[:MAX_HEADER]) for line in top[start : start + rows_seen])
         if is_header(list(csv.reader(sample, delimiter=delimiter, skipinitialspace=True))):
             return start, delimiter
     raise NoHeaderError

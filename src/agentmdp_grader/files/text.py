@@ -1,40 +1,64 @@
 """Text from other people's files: decoding it, comparing it and showing it."""
 
-import logging
+import contextlib
+import io
 import re
 import unicodedata
+from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
-logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # it warns of every empty file
+NOT_UTF_8 = re.compile("[\udc80-\udcff]")  # how Python carries the bytes that it could not decode
 
 
 class Text(NamedTuple):
-    """`mark + text.encode(encoding)` gives the same bytes back, whatever their code page was."""
-
-    text: str
-    encoding: str
-    mark: bytes  # the byte-order mark, if there was one
+    file: io.TextIOWrapper  # with its line endings left as they are
+    mark: bytes  # the byte-order mark that came before, if any
 
 
-def decode(data: bytes, code_page: str = "cp1252") -> Text:
-    """By its byte-order mark, or else as UTF-8, or else in the code page. Any bytes are Latin-1."""
-    from bs4 import UnicodeDammit
+class Legible(str):
+    """Text that was in an old code page. `saved` encodes to the very bytes that it came from."""
 
-    read = UnicodeDammit(data, user_encodings=["utf-8", code_page, "latin-1"])
-    mark = data[: len(data) - len(read.markup)]
-    return Text(read.unicode_markup or "", read.original_encoding or "utf-8", mark)
+    saved: str
 
 
-def read_text(path: Path, max_bytes: int) -> Text:
-    """A table's or a log's text, with its line endings left as they are."""
+def as_text_file(file: BinaryIO, damaged: str = "strict") -> Text:
+    """In the encoding of its byte-order mark, or else UTF-8. Stray bytes are kept for `legible`."""
+    from bs4.dammit import EncodingDetector
+
+    start = file.read(4).ljust(4)
+    rest, encoding = EncodingDetector.strip_byte_order_mark(start)
+    file.seek(size := len(start) - len(rest))
+    errors = "surrogateescape" if encoding in (None, "utf-8") else damaged
+    return Text(io.TextIOWrapper(file, encoding or "utf-8", errors, newline=""), start[:size])
+
+
+def legible(text: str, code_page: str = "cp1252") -> str:
+    """Use it on each cell, since one file may have been added to by several programs."""
+    if text.isascii() or not NOT_UTF_8.search(text):
+        return text
+    read = Legible(text.encode(errors="surrogateescape").decode(code_page, "replace"))
+    read.saved = text
+    return read
+
+
+def decode(data: bytes, code_page: str = "cp1252") -> str:
+    return str(legible(as_text_file(io.BytesIO(data), "replace").file.read(), code_page))
+
+
+@contextlib.contextmanager
+def open_text(path: Path, max_bytes: int) -> Iterator[Text]:
+    """A table or a log."""
     if path.stat().st_size > max_bytes:
         raise ValueError(f"{path} is over {max_bytes // 10**6} MB, which is the limit")
-    if (data := path.read_bytes()).startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise ValueError(f"{path} is a workbook: save it as CSV")
-    if (read := decode(data)).mark and "\0" in read.text[:1000]:
-        raise ValueError(f"{path} is cut short or damaged")
-    return read
+    with path.open("rb") as file:
+        if file.peek(4).startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+            raise ValueError(f"{path} is a workbook: save it as CSV")
+        try:
+            with (text := as_text_file(file)).file:
+                yield text
+        except UnicodeDecodeError:
+            raise ValueError(f"{path} is cut short or damaged") from None
 
 
 def plain(text: str) -> str:

@@ -71,7 +71,7 @@ def _own_files(found: list[tuple[Upload, File]], course: Course) -> list[tuple[U
 
     def is_ours(file: File) -> bool:
         # The course's sources are not .ipynb files, though what is built from them may be.
-        if file.path.endswith(".ipynb") and "_build" not in file.parts:
+        if file.path.endswith(".ipynb") and course.build_folder not in file.parts:
             return False
         return any(file.parts[:depth] in ours for depth in range(len(file.parts)))
 

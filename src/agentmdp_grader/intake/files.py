@@ -131,7 +131,7 @@ def _open_zip(on_disk: str, members: tuple[int, ...]) -> zipfile.ZipFile:
 def _name_in_zip(entry: zipfile.ZipInfo) -> str:
     """Many programs write UTF-8 names without setting the flag that says so."""
     is_decoded = entry.flag_bits & 0x800 or entry.filename != entry.orig_filename
-    return entry.filename if is_decoded else decode(entry.filename.encode("cp437"), "cp437").text
+    return entry.filename if is_decoded else decode(entry.filename.encode("cp437"), "cp437")
 
 
 def _tidy(name: str) -> str:

@@ -74,12 +74,10 @@ def _text(data: bytes) -> str:
     for signature, kind in SIGNATURES.items():
         if data.startswith(signature):
             raise UnusableError("not a notebook", f"it is {kind}, and the .ipynb file is needed")
-    text, _, mark = decode(data)
+    text = decode(data)
     if not text.strip("\0 \t\r\n"):
         raise UnusableError("empty", "the file is empty")
     if "\0" in text[:1000]:
-        if mark:
-            raise UnusableError("damaged", "it is cut short or damaged: save it again from Jupyter")
         raise UnusableError("not a notebook", "it is not a text file")
     return text
 

@@ -136,7 +136,7 @@ def _holds_a_class(
         n for n in inner if WORK.fullmatch(n) or any(len(f.parts) > depth + 1 for f in inner[n])
     ]
     uploads = [upload for name in work if (upload := read_name(name))]
-    is_sure = is_alone or any(not upload.is_doubtful for upload in uploads)
+    is_sure = is_alone or any(upload.late or not upload.is_doubtful for upload in uploads)
     if len({upload.identity for upload in uploads}) >= (1 if is_sure else fewest):
         return 2 * len(uploads) > len(work)
     if not is_alone or course.root_file in inner:
@@ -191,5 +191,5 @@ def _receipt(uploads: list[tuple[Upload, File]]) -> str:
     for upload, file in reversed(uploads):
         if upload.is_receipt:
             with contextlib.suppress(UnusableError):
-                return decode(file.read(10**6)).text[:1000]
+                return decode(file.read(10**6))[:1000]
     return ""

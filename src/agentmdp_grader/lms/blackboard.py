@@ -21,7 +21,7 @@ USERNAME_COLUMN = 2  # in every language
 
 class Blackboard(System):
     name, gradebook = "blackboard", "a Blackboard grade download"
-    identifying = System.identifying | {"student id"}
+    identifying = frozenset({"username", "student id"})
     assignment: re.Pattern[str] = re.compile(r"(.*?) ?(?:\[.*\] ?)?\| ?\d+")
 
     def read_name(self, name: str) -> Upload | None:

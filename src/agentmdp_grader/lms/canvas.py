@@ -19,7 +19,8 @@ NAMED = re.compile(
 
 class Canvas(System):
     name, gradebook = "canvas", "a Canvas gradebook"
-    identifying = System.identifying | {"sis user id", "sis login id"}
+    identifying = frozenset({"student", "id", "sis user id", "sis login id"})
+    excused = frozenset({"ex"})
     assignment = re.compile(r"(.*?) ?\(\d+\)")
 
     def read_name(self, name: str) -> Upload | None:
@@ -32,7 +33,7 @@ class Canvas(System):
             return None
         late, upload = bool(match["late"]), int((match["upload"] or "0")[:30])
         # A student's own "lab_1_2_final.ipynb" has the same form.
-        return Upload(identity, number=upload, late=late, is_doubtful=not late)
+        return Upload(identity, number=upload, late=late, is_doubtful=True)
 
     def likeness(self, rows: list[list[str]]) -> Likeness:
         return Likeness.CERTAIN if {"student", "id"} <= set(map(plain, rows[0])) else Likeness.NONE

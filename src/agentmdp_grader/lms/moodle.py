@@ -16,7 +16,7 @@ PARTICIPANT = re.compile(r"[^\d,;\t]+?(\d+)")  # each row begins with a word and
 
 class Moodle(System):
     name, gradebook = "moodle", "a Moodle grading worksheet"
-    identifying = System.identifying | {"id number"}
+    identifying = frozenset({"full name", "id number", "email address"})
 
     def read_name(self, name: str) -> Upload | None:
         if not (match := NAME.fullmatch(name)):

@@ -42,7 +42,8 @@ class System(ABC):
     name: str  # as it is stored in results
     gradebook: str  # what the system calls its export
     # Titles of the columns that name a student, for work whose name is not the system's own:
-    identifying = frozenset({"id", "student", "full name", "username", "email address"})
+    identifying: frozenset[str]
+    excused: frozenset[str] = frozenset()  # what stands in place of the mark of an excused student
     # A title of one assignment's column among many, if the export has many. Its group is the name.
     assignment: re.Pattern[str] | None = None
 

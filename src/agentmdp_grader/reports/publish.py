@@ -19,17 +19,18 @@ LATE = {True: "yes", False: "no", None: ""}
 
 def publish(
     store: Store,
+    command: str,
     lab: Lab,
     policy: Policy,
     present: set[str],
     protection: list[str],
     gradebook: Gradebook | None,
 ) -> list[str]:
-    """Returns a summary for the terminal."""
+    """Returns a summary for the terminal. `command` is the name of the course's own."""
     out, overview = store.folder, Overview(lab)
     hashes = {record.identity.student: record.sha256 for record in store.records()}
     manuals, warnings = sync_manual(out / "marks.csv", lab, hashes, policy.out_of(lab))
-    common = {"lab": lab, "policy": policy}
+    common = {"command": command, "lab": lab, "policy": policy}
 
     with atomically(out / "grades.csv") as file:
         for position, record in enumerate(store.records()):

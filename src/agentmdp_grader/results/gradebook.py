@@ -13,7 +13,8 @@ from agentmdp_grader.lms.system import Identity, System
 from agentmdp_grader.results.standing import Standing
 
 IDENTIFYING = {title for system in SYSTEMS for title in system.identifying}
-EXCUSED = "ex"
+EXCUSED = {text for system in SYSTEMS for text in system.excused}
+ASSIGNMENTS = [system.assignment for system in SYSTEMS if system.assignment]
 
 
 @dataclass
@@ -52,7 +53,7 @@ class Gradebook:
                 left_out["Not entered, because they match the same row"] += labels
             elif first.total is None:
                 left_out["Not entered, because there is no total yet"] += labels
-            elif plain(old := cell(self.sheet.rows[row], self.grade_column)) == EXCUSED:
+            elif plain(old := cell(self.sheet.rows[row], self.grade_column)) in EXCUSED:
                 left_out["Not entered, because they are excused"] += labels
             else:
                 grade = as_number(first.total * (self.points or out_of) / out_of, self.decimal)
@@ -99,7 +100,7 @@ def read_gradebook(path: Path, lab_name: str, column: str | None) -> Gradebook:
     lms = max(SYSTEMS, key=lambda lms: lms.likeness([sheet.header, *sheet.rows[:ROWS_SEEN]]))
     ids = lms.student_ids(sheet)
     if column:
-        grade = _one(sheet, _named(sheet, lms, column))
+        grade = _one(sheet, _named(sheet, column))
     elif lms.assignment is None:
         grade = _one(sheet, [c for c in [lms.grade_column(sheet, list(ids))] if c is not None])
     else:
@@ -111,12 +112,12 @@ def read_gradebook(path: Path, lab_name: str, column: str | None) -> Gradebook:
     return Gradebook(sheet, lms, grade, points, _decimal(sheet), ids)
 
 
-def _named(sheet: Sheet, lms: System, name: str) -> list[int]:
+def _named(sheet: Sheet, name: str) -> list[int]:
     """By its whole title, or by its title without the LMS's number and points."""
     found = []
     for column, title in enumerate(map(plain, sheet.header)):
-        match = lms.assignment.fullmatch(title) if lms.assignment else None
-        if plain(name) in (title, match and match[1]):
+        matches = filter(None, (pattern.fullmatch(title) for pattern in ASSIGNMENTS))
+        if plain(name) in (title, *(match[1] for match in matches)):
             found.append(column)
     return found
 

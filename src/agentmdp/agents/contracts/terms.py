@@ -69,5 +69,5 @@ class Deed(NamedTuple):
 
     request: Request
     basis: tuple[Observation, ...]
-    result: Result
+    outcome: Result
     was_allowed: bool

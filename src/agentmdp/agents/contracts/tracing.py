@@ -63,7 +63,7 @@ def _first_fault(
         if (row["method"], row["path"], json.loads(row["request"])) == deed.request[:3]
         and row["status"] < 300
     ]
-    if not arrivals and deed.result is not Result.DONE:
+    if not arrivals and deed.outcome is not Result.DONE:
         return None  # it had no effect, and claimed none
     written = {r["path"] for r in evidence.values() if r["version_then"] != r["version_after"]}
     for held in deed.basis:

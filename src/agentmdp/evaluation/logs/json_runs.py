@@ -9,6 +9,7 @@ from typing import Any
 
 from agentmdp.evaluation.logs.columns import is_grouping, is_task
 from agentmdp.evaluation.logs.log import Log, LogError, Row, quoted
+from agentmdp_grader.files.text import legible
 
 MAX_FIELDS = 5000
 SAMPLE = 1000  # runs in which to look for the fields' names
@@ -25,7 +26,7 @@ def read_json(path: Path, text: str) -> Log:
         raise LogError("it has no runs")
     fields: dict[str, tuple[str, ...]] = {}
     for place, run in sample:
-        fields.update((".".join(keys), keys) for keys in _fields(_as_run(place, run)))
+        fields.update((legible(".".join(keys)), keys) for keys in _fields(_as_run(place, run)))
         if len(fields) > MAX_FIELDS:
             raise LogError(f"its runs have over {MAX_FIELDS:,} fields, which is the limit")
 
@@ -112,4 +113,4 @@ def _text(value: Any, keys: tuple[str, ...]) -> str:
         value = value.get(key) if isinstance(value, dict) else None
     if isinstance(value, float) and value.is_integer():
         value = int(value)
-    return "" if value is None else str(value)
+    return "" if value is None else legible(str(value))

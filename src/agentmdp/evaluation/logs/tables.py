@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from operator import itemgetter
 from pathlib import Path
+from typing import TextIO
 
 from agentmdp.evaluation.logs.columns import roles
 from agentmdp.evaluation.logs.log import Log, LogError, Reading, Row
@@ -12,15 +13,17 @@ from agentmdp_grader.files.tables import MAX_HEADER, NoHeaderError, Table
 MAX_LINES = 10_000_000
 
 
-def read_table(path: Path, text: str, reading: Reading) -> Log:
-    if max(text.count("\n"), text.count("\r")) > MAX_LINES:
+def read_table(path: Path, file: TextIO, reading: Reading) -> Log:
+    top, chunks = file.tell(), iter(partial(file.read, 2**20), "")
+    if sum(max(chunk.count("\n"), chunk.count("\r")) for chunk in chunks) > MAX_LINES:
         raise LogError(f"it has over {MAX_LINES:,} lines, which is the limit")
+    file.seek(top)
 
     def is_header(needed: int, rows: list[list[str]]) -> bool:
         return len(rows[0]) > 1 and roles(rows[0], reading) >= needed
 
     try:  # the best candidate, so that even a header with unusual names can be quoted in a message
-        table = Table(text, *(partial(is_header, needed) for needed in (2, 1, 0)))
+        table = Table(file, *(partial(is_header, needed) for needed in (2, 1, 0)))
     except NoHeaderError:
         raise LogError(
             "it is neither JSON nor a table with columns for the task and the outcome"

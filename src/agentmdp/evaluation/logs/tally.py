@@ -5,6 +5,7 @@ from array import array
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TextIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +17,7 @@ from agentmdp.evaluation.logs.log import Log, LogError, Reading, counted, listed
 from agentmdp.evaluation.logs.runs import Run, Runs
 from agentmdp.evaluation.logs.tables import read_table
 from agentmdp_grader.files.tables import TableError
-from agentmdp_grader.files.text import decode, read_text
+from agentmdp_grader.files.text import open_text
 
 MAX_BYTES = 500_000_000
 JSON_START = re.compile(r"\s*(\{|\[\s*([\[\]{\"\d]|$))")
@@ -48,25 +49,24 @@ def read_tally(path: Path, reading: Reading) -> Tally:
     if path.exists() and not path.is_file():
         raise ValueError(f"{path} is {'a folder' if path.is_dir() else 'not a file'}: name the log")
     try:
-        return _tally(_open(path, reading), reading)
+        with open_text(path, MAX_BYTES) as (file, _):
+            return _tally(_read(path, file, reading), reading)
     except (LogError, TableError) as error:
         raise ValueError(f"{path}: {error}") from None
     except RecursionError:
         raise ValueError(f"{path}: it is nested more deeply than Python can read") from None
 
 
-def _open(path: Path, reading: Reading) -> Log:
-    text, encoding, _ = read_text(path, MAX_BYTES)
-    if not text:
+def _read(path: Path, file: TextIO, reading: Reading) -> Log:
+    top, start = file.tell(), file.read(2**16)
+    file.seek(top)
+    if not start:
         raise LogError("it is empty")
-    if "\0" in text[: 2**16]:
+    if "\0" in start:
         raise LogError("it is not text: unpack it, or save it as UTF-8")
-    if not encoding.startswith("utf"):  # logs that were joined end to end may differ in encoding
-        lines = text.encode(encoding).splitlines(keepends=True)
-        text = "".join(line.decode() if line.isascii() else decode(line).text for line in lines)
-    if JSON_START.match(text, endpos=2**16) or path.suffix.lower() in JSON_SUFFIXES:
-        return read_json(path, text)
-    return read_table(path, text, reading)
+    if JSON_START.match(start) or path.suffix.lower() in JSON_SUFFIXES:
+        return read_json(path, file.read())
+    return read_table(path, file, reading)
 
 
 def _tally(log: Log, reading: Reading) -> Tally:

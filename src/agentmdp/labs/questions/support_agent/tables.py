@@ -173,6 +173,6 @@ QUESTIONS = (
             Part("Stochastic policies", 1, partial(_value, _SHORT, True, _AVERAGE)),
             Part("Up to 100 steps", 1, partial(_value, [3, 40, 70, 100], True, _TABULATE)),
         ),
-        withheld=("state_values", "trajectories"),
+        withheld=("state_values", "trajectories", "core.values.solve_bellman"),
     ),
 )
