@@ -2,7 +2,7 @@ PYTHON ?= python3
 PORT ?= 8000
 SOURCE = git+file://$(CURDIR)
 BIN := .venv/bin
-PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist worksteal
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist loadgroup
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
 .PHONY: serve book pdf lint lab handouts pins
@@ -20,7 +20,7 @@ pdf: .venv/installed
 test: test-pages test-package
 
 test-package: .venv/installed
-	$(PYTEST) --ignore tests/notebooks --ignore tests/site
+	$(PYTEST) --dist loadfile --ignore tests/notebooks --ignore tests/site
 
 # These runs fill the build's cache, so each lesson executes once.
 test-notebooks: .venv/installed

@@ -218,7 +218,10 @@ def test_an_unusable_download_is_refused(tmp_path):
         ("README.txt repos/ann/lab.ipynb repos/bob/lab.ipynb", "README ann bob"),
         ("s/a_1_1_x.ipynb s/b_2_2_x.ipynb s/c_3_3_x.ipynb late/d_4_4_x.ipynb", "a_1 b_2 c_3 d_4"),
         ("cs_1_7_a.ipynb cs_1_8_b.ipynb cs_1_9_c.ipynb", "cs_1_7_a cs_1_8_b cs_1_9_c"),
-        ("c_late_1_7_a c_late_1_8_b c_late_1_9_c", "c_late_1_7_a c_late_1_8_b c_late_1_9_c"),
+        (
+            "c_late_1_7_a.py c_late_1_8_b.py c_late_1_9_c.py",
+            "c_late_1_7_a c_late_1_8_b c_late_1_9_c",
+        ),
         ("ann/x.ipynb ann/p_1_1_a.png ann/p_2_1_a.png ann/p_3_1_a.png bob/x.ipynb", "ann bob"),
         ("ann/ann_lab.ipynb ann/notes.txt", "ann"),
         ("ann/x.ipynb bob/.ipynb_checkpoints/x.ipynb", "ann bob"),

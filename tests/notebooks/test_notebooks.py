@@ -27,6 +27,14 @@ def outputs(result):
     return found
 
 
+def last_report(source, folder):
+    """What the last check printed, which the kernel may send in several pieces."""
+    result = run(jupytext.read(source), folder)
+    outputs(result)
+    last = [cell for cell in result.nb.cells if cell.get("outputs")][-1]
+    return "".join(output.text for output in last.outputs)
+
+
 def each(sources):
     return pytest.mark.parametrize("source", sources, ids=lambda p: str(p.relative_to(ROOT)))
 
@@ -47,14 +55,13 @@ def test_lesson_runs_and_gives_widgets(source, tmp_path, monkeypatch):
 
 @each(SOLUTIONS)
 def test_solution_runs_and_earns_full_marks(source, tmp_path):
-    *_, score, _, most = outputs(run(jupytext.read(source), tmp_path))[-1].text.split()
+    *_, score, _, most = last_report(source, tmp_path).split()
     assert f"{score}." == most != "0."
 
 
 @each(HANDOUTS)
 def test_handout_runs_untouched_and_says_what_is_to_do(source, tmp_path):
-    report = outputs(run(jupytext.read(source), tmp_path))[-1].text
-    *questions, _, total = report.splitlines()
+    *questions, _, total = last_report(source, tmp_path).splitlines()
     assert all("still to do" in line for line in questions)
     assert total.startswith("Automatic marks: 0 of")
 

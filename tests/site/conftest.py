@@ -22,7 +22,8 @@ def browser():
     if not (is_there or os.environ.get("CHROMIUM") or os.environ.get("CI")):
         pytest.skip("no Chromium or Chrome is on the path, or named in CHROMIUM")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=find_chromium())
+        # With no graphics card, Chromium would emulate one.
+        yield playwright.chromium.launch(executable_path=find_chromium(), args=["--disable-gpu"])
 
 
 @pytest.fixture(scope="package")

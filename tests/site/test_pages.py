@@ -19,20 +19,25 @@ SETTLED = """() => [...document.querySelectorAll("article pre")]
     .every(pre => pre.scrollWidth <= pre.clientWidth || pre.tabIndex == 0)
     && document.getAnimations().every(animation => animation.playState != "running")"""
 
-# Contrast takes axe most of its time, on thousands of like tokens of code. So we keep one token of
-# each colour in each kind of place, and turn the rest into plain text.
+# Contrast takes axe most of its time, on thousands of like tokens, cells and paragraphs. So it
+# checks one of each look in each kind of place. The other tokens of code become plain text.
 THIN_OUT = """() => {
-    const kept = new Set();
+    const kept = new Set(), spare = [];
     const place = e => e.matches("article") ? "" : `${place(e.parentElement)} ${e.tagName}.${e.className}`;
-    const spare = [...document.querySelectorAll("article .highlight pre > span")].filter(token => {
-        if (!token.textContent.trim() || token.children.length) return false;
-        const look = place(token) + getComputedStyle(token).color + /\\w\\w/.test(token.textContent);
-        return kept.has(look) || !kept.add(look);
-    });
+    for (const e of document.querySelectorAll("article.bd-article *")) {
+        const text = [...e.childNodes].map(n => n.nodeType == Node.TEXT_NODE ? n.data : "").join("");
+        if (!text.trim() || !e.checkVisibility()) continue;
+        const {color, backgroundColor, fontSize, fontWeight, opacity} = getComputedStyle(e);
+        const behind = getComputedStyle(e.parentElement).backgroundColor;
+        const look = [place(e), color, backgroundColor, behind, fontSize, fontWeight, opacity, /\\w\\w/.test(text)].join();
+        if (!kept.has(look)) e.dataset.contrast = kept.add(look).size;
+        else if (e.matches(".highlight pre > span") && !e.children.length) spare.push(e);
+    }
     spare.forEach(token => token.replaceWith(token.textContent));
     document.querySelectorAll("article pre").forEach(pre => pre.normalize());
 }"""  # noqa: E501
 SERIOUS_FAULTS = """async () => {
+    axe.configure({rules: [{id: "color-contrast", selector: "[data-contrast]"}]});
     const {violations} = await axe.run("article.bd-article", {resultTypes: ["violations"]});
     return violations.filter(v => ["serious", "critical"].includes(v.impact))
         .map(v => [v.id, v.nodes[0].html.slice(0, 200)]);
@@ -79,12 +84,15 @@ def check_it_fits_and_is_accessible(page, width):
     "fault",
     [
         "document.querySelectorAll('article pre .n')[50].style.color = '#ddd'",
+        "document.querySelectorAll('article section > p')[9].style.color = '#ddd'",
         "document.querySelector('article img').removeAttribute('alt')",
     ],
-    ids=["one pale token", "no alt text"],
+    ids=["one pale token", "one pale paragraph", "no alt text"],
 )
 def test_a_fault_of_accessibility_is_noticed(visit, fault):
-    page = visit("labs/belief.html" if "pre" in fault else "lessons/08-objectives/index.html").page
+    page = visit(
+        "labs/belief.html" if "color" in fault else "lessons/08-objectives/index.html"
+    ).page
     page.evaluate(fault)
     with pytest.raises(AssertionError, match=r"color-contrast|image-alt"):
         check_it_fits_and_is_accessible(page, 1280)

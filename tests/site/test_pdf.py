@@ -16,6 +16,8 @@ from agentmdp.book.pdf.printing import typeset
 from agentmdp.book.pdf.volume import read_chapters, relink
 from agentmdp.cli import main
 
+pytestmark = pytest.mark.xdist_group("pdf")  # in one process, which prints it once
+
 TOC = (ROOT / "_toc.yml").read_text("utf-8")
 NAMES = [yaml.safe_load(TOC)["root"], *re.findall(r"file: (\S+)", TOC)]
 TOO_WIDE = """() => [...document.querySelectorAll("article :is(pre, table, img, mjx-math, p)")]

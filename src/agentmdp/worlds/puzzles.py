@@ -71,6 +71,10 @@ def _after_sum(hand: Hand, move: Move) -> Hand:
 
 @cache
 def makes_24(hand: Hand) -> bool:
+    if len(hand) == 2:  # most hands that a search meets, and much quicker with no moves written out
+        low, high = hand
+        is_quotient = (low != 0 and high == 24 * low) or (high != 0 and low == 24 * high)
+        return is_quotient or 24 in (high + low, high - low, high * low)
     return hand == (24,) or any(makes_24(_after_sum(hand, move)) for move in _sums(hand))
 
 

@@ -76,8 +76,9 @@ def _rough(planner: Planner, tolerance: float) -> Floats:
     table = planner.table
     slack = slack_for(table, tolerance, np.zeros(len(table.states)))
     values = planner.improve(table.mean_reward - slack * planner.has_choices, slack)
-    # With choices, it may only be the first policy that overflows.
-    if len(values) > SMALL and not planner.has_choices and not np.isfinite(values).all():
+    # At gamma = 1 the first policy was chosen with no regard to rewards, and may alone overflow.
+    may_recover = planner.gamma == 1 and planner.has_choices
+    if len(values) > SMALL and not may_recover and not np.isfinite(values).all():
         raise ValueError(exact.OVERFLOW)
     return values
 
