@@ -37,7 +37,6 @@ def test_wheel_builds_outside_the_checkout_and_notices_a_changed_package(tmp_pat
         capfd.readouterr()
         environment = os.environ | {
             "PYTHONPATH": str(installed),
-            "PYTHONDONTWRITEBYTECODE": "1",
             "AGENTMDP_REPOSITORY": "https://github.com/someone/course",
         }
         command = [sys.executable, "-m", "agentmdp", *arguments]

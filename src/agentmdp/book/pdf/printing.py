@@ -16,6 +16,7 @@ from agentmdp_grader.files.writing import atomically
 
 OLDEST_CHROMIUM = 131  # the first to print in a page's margins from CSS
 PATIENCE = 300_000  # milliseconds
+UNPAINTED = "img, pre, mjx-container { visibility: hidden }"  # they keep their places
 
 
 def write_pdf(site: Path, out: Path, chromium: str) -> int:
@@ -25,7 +26,9 @@ def write_pdf(site: Path, out: Path, chromium: str) -> int:
         with _browser_page(chromium) as page, typeset(page, site, chapters):
             # Only a printed copy can say where a chapter starts. The blanks in the contents
             # have a fixed width, so filling them moves nothing.
+            draft = page.add_style_tag(content=UNPAINTED)
             page.evaluate("fillContents", _page_numbers(_print(page, tagged=False)))
+            draft.evaluate("style => style.remove()")
             printed = _print(page, tagged=True)
     except Error as error:
         reason = error.message.splitlines()[0]
