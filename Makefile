@@ -3,6 +3,8 @@ PORT ?= 8000
 SOURCE = git+file://$(CURDIR)
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist loadgroup
+# The pip that comes with Python 3.11 takes three times as long over these packages.
+NEW_PIP := -m pip install --quiet --upgrade pip
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
 .PHONY: serve book pdf lint lab handouts pins
@@ -71,6 +73,7 @@ pins:
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: try make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
+	$(BIN)/python $(NEW_PIP)
 
 .venv/installed: requirements.txt pyproject.toml | $(BIN)/pip
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check -r requirements.txt -e .
@@ -82,6 +85,7 @@ $(BIN)/pip:
 
 .venv-model/installed: pyproject.toml
 	$(PYTHON) -m venv .venv-model
+	.venv-model/bin/python $(NEW_PIP)
 	.venv-model/bin/python -m pip install --quiet --disable-pip-version-check \
 		torch==2.13.0 transformers==5.27.1 hypothesis pytest -e .
 	touch $@

@@ -80,6 +80,8 @@ def main() -> None:
 
     with tempfile.TemporaryDirectory() as folder:
         environment = Environment(Path(folder), sys.executable)
+        if arguments.reuse_runs:  # the full trial keeps the slow pip that a newcomer has
+            environment.run("pip", "install", "--upgrade", "pip")
         environment.run("pip", "install", address)
         try_labs(environment)
         try_audit(environment)
