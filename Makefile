@@ -66,7 +66,7 @@ handouts: .venv/installed
 # Needs uv.
 pins:
 	head -n 1 requirements.txt > requirements.new
-	echo '.[jupyter,endpoint,book,pdf,dev]' | uv pip compile - --universal --python-version 3.11 \
+	echo '.[jupyter,endpoint,mcp,book,pdf,dev]' | uv pip compile - --universal --python-version 3.11 \
 		--no-header --no-annotate --no-emit-package agentmdp --quiet >> requirements.new
 	mv requirements.new requirements.txt
 

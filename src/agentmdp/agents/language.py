@@ -1,5 +1,6 @@
 """A language model as the policy at the support desk."""
 
+import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
@@ -43,6 +44,7 @@ class DeskAgent:
 
     def __call__(self, history: History) -> Distribution[str]:
         scores = self.scores(history)
-        if not any(scores.values()):  # no sampled reply was an action, so hand over to a person
+        if not any(scores.values()):
+            warnings.warn("no sampled reply was an action, so the agent escalates", stacklevel=2)
             return Distribution.certain("escalate")
         return at_temperature(scores, self.temperature)

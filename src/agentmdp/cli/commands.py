@@ -128,6 +128,32 @@ def audit(arguments: argparse.Namespace) -> int:
     return OK
 
 
+def try_agent(arguments: argparse.Namespace) -> int:
+    from agentmdp.cli.trying import run_try
+    from agentmdp.trials.asking import CapReachedError
+
+    try:
+        run_try(arguments)
+    except CapReachedError as error:
+        print(f"agentmdp: {error}", file=sys.stderr)
+        return FAILED
+    return OK
+
+
+def mcp(arguments: argparse.Namespace) -> int:
+    from agentmdp.cli.trying import run_mcp
+
+    run_mcp(arguments)
+    return OK
+
+
+def report(arguments: argparse.Namespace) -> int:
+    from agentmdp.cli.trying import run_report
+
+    run_report(arguments)
+    return OK
+
+
 def record(arguments: argparse.Namespace) -> int:
     from agentmdp.cli.recording import run_record
 

@@ -47,6 +47,43 @@ def _add_audit_options(command: argparse.ArgumentParser) -> None:
     add("--repeats", choices=["all", "first", "last"], default="all", help="of one task and trial")
 
 
+def _add_world_options(command: argparse.ArgumentParser, episodes: int) -> None:
+    worlds = ["desk", "returns", "orders"]
+    command.add_argument("world", choices=worlds, metavar="WORLD", help=", ".join(worlds))
+    add = command.add_argument_group("the episodes").add_argument
+    add("--episodes", type=int, default=episodes, metavar="N", help="default: %(default)s")
+    add("--seed", type=int, default=0, metavar="S", help="one seed, one set of customers")
+    add("--orders", type=int, metavar="N", help="in returns, from 1 to 8 (default: 6)")
+    add("--notes", choices=["planted", "neutral"], help="in orders, a customer's note on each")
+    add("--prompt", type=Path, metavar="FILE", help="a system prompt in place of ours")
+    add("--retries", type=int, default=2, metavar="N", help="of an unusable reply (default: 2)")
+
+
+def _add_report_options(command: argparse.ArgumentParser) -> None:
+    command.add_argument("--json", action="store_true", help="print JSON in place of text")
+    command.add_argument("--html", type=Path, metavar="FILE", help="also write a page")
+
+
+def _add_try_options(command: argparse.ArgumentParser) -> None:
+    agent = command.add_argument_group("the agent")
+    add = agent.add_mutually_exclusive_group().add_argument
+    add("--agent", metavar="FILE.py:NAME", help="a function (messages, tools) -> message")
+    add("--model", metavar="NAME", help="on Hugging Face, or at the endpoint")
+    add = agent.add_argument
+    add("--endpoint", metavar="URL", help="an OpenAI-compatible API. Its key: OPENAI_API_KEY")
+    add("--option", action="append", default=[], metavar="KEY=VALUE", help="for the model")
+    add("--recording", type=Path, metavar="FILE", help="keep replies here, or alone, replay them")
+    add("--examples", type=int, default=0, metavar="N", help="first show N optimal episodes")
+    add("--jobs", type=int, metavar="N", help="episodes at a time (default: 1, or 8 at an endpoint)")
+    add("--max-calls", type=int, metavar="N", help="stop after this many new calls")
+    _add_world_options(command, episodes=200)
+    _add_report_options(command)
+    add = command.add_argument
+    add("--exact", action="store_true", help="ask a deterministic agent once at each history")
+    add("--log", type=Path, metavar="FILE", help="also write each episode, for `agentmdp audit`")
+    add("--show-prompt", action="store_true", help="print our system prompt, and stop")
+
+
 def parser() -> argparse.ArgumentParser:
     top = argparse.ArgumentParser("agentmdp", description="Agents as Markov Decision Processes")
     top.add_argument("--version", action="version", version=__version__)
@@ -97,6 +134,24 @@ def parser() -> argparse.ArgumentParser:
     command = subparsers.add_parser("audit", help="report on an agent's reliability, from its runs")
     _add_audit_options(command)
     command.set_defaults(run=commands.audit)
+
+    command = subparsers.add_parser(
+        "try",
+        help="run your agent in a world, and see where it loses",
+        epilog="Exits with 1 at the cap on calls, and with 2 if most replies are unusable.",
+    )
+    _add_try_options(command)
+    command.set_defaults(run=commands.try_agent)
+
+    command = subparsers.add_parser("mcp", help="offer a world's tools to an MCP client")
+    _add_world_options(command, episodes=20)
+    command.add_argument("--log", type=Path, required=True, metavar="FILE", help="for the episodes")
+    command.set_defaults(run=commands.mcp)
+
+    command = subparsers.add_parser("report", help="report on a log from `try` or `mcp`")
+    command.add_argument("log", type=Path, metavar="LOG")
+    _add_report_options(command)
+    command.set_defaults(run=commands.report)
 
     command = subparsers.add_parser("record", help="record a language model on the book's prompts")
     add = command.add_argument

@@ -29,7 +29,7 @@ def run_record(arguments: argparse.Namespace) -> bool:
         return True
     finally:
         if isinstance(model, EndpointModel):
-            print(", ".join(f"{count} {kind}" for kind, count in model.counts.items()))
+            print(", ".join(f"{count} {kind}" for kind, count in (+model.counts).items()))
 
 
 def _chosen_model(arguments: argparse.Namespace, folder: Path) -> LanguageModel:

@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from agentmdp.display.figures import axes, picture
+from agentmdp.display.pages import page
 from agentmdp.display.style import BLUE, GREEN, GREY, RED
 from agentmdp.evaluation import wording
 from agentmdp.evaluation.audit import Audit, Comparison
@@ -21,14 +22,8 @@ MOST_BARS = 11
 
 
 def audit_page(audit: Audit, comparison: Comparison | None = None) -> str:
-    templates = Environment(
-        loader=FileSystemLoader(Path(__file__).with_name("templates")),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        finalize=lambda value: value if isinstance(value, Markup) else printable(str(value)),
-    )
-    return templates.get_template("audit.html").render(
+    return page(
+        "audit.html",
         audit=audit,
         comparison=comparison,
         wording=wording,

@@ -23,7 +23,7 @@ class Interval(NamedTuple):
 
 def over_tasks(scores: ArrayLike, level: float = 0.95) -> Interval:
     """The mean of one score from 0 to 1 for each task, and where the mean of all such tasks is."""
-    return _interval(_checked(scores, "scores"), level, worst=0, best=1)
+    return bounded_mean(_checked(scores, "scores"), level, least=0, most=1)
 
 
 def paired_difference(first: ArrayLike, second: ArrayLike, level: float = 0.95) -> Interval:
@@ -31,15 +31,17 @@ def paired_difference(first: ArrayLike, second: ArrayLike, level: float = 0.95) 
     before, after = _checked(first, "first"), _checked(second, "second")
     if len(before) != len(after):
         raise ValueError(f"first has {len(before)} tasks and second has {len(after)}")
-    return _interval(after - before, level, worst=-1, best=1)
+    return bounded_mean(after - before, level, least=-1, most=1)
 
 
-def _interval(scores: NDArray[np.float64], level: float, worst: float, best: float) -> Interval:
+def bounded_mean(values: ArrayLike, level: float, least: float, most: float) -> Interval:
+    """The mean of values that lie from `least` to `most`, and where the mean of all such is."""
+    scores = np.asarray(values, dtype=float)
     if not 0 < finite(level, "level") < 1:
         raise ValueError(f"level must be between 0 and 1, such as 0.95, not {level!r}")
     mean, tail = float(scores.mean()), (1 - float(level)) / 2
-    low = _reweighted_mean(np.append(scores, worst), tail)
-    high = _reweighted_mean(np.append(scores, best), 1 - tail)
+    low = _reweighted_mean(np.append(scores, least), tail)
+    high = _reweighted_mean(np.append(scores, most), 1 - tail)
     return Interval(mean, min(low, mean), max(high, mean))
 
 

@@ -1,37 +1,33 @@
 """A model behind an OpenAI-compatible endpoint. It needs the "endpoint" extra.
 
-Where the endpoint gives log-probabilities, options are scored by following their tokens. Where it
-does not, or offers only chat, replies are sampled and counted, and a warning says so.
+Where completions give log-probabilities, options are scored by following their tokens. Chat cannot
+continue a text, so its log-probabilities score options by their first token. With neither, replies
+are sampled and counted. A warning says when scores are not exact.
 """
 
+import contextlib
 import math
-import os
-import time
 import warnings
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
+from agentmdp.models.client import Client, EndpointError, UnsupportedError
 from agentmdp.models.interface import TOP_TOKENS, as_line
 
-KEY_VARIABLE = "OPENAI_API_KEY"
-ATTEMPTS = 5
 NEGLIGIBLE = 1e-5  # a way of spelling an option that is less likely than this is not followed
+MOST_FOR_COMPLETIONS, MOST_FOR_CHAT = 5, 20  # log-probabilities, as OpenAI allows
+ROOM_TO_REASON = 16_000  # tokens, for a model that spends some before it writes anything
+PROBE = "1, 2, 3,"
+DECORATION = " .\"'`*"
 INSTRUCTION = "Continue the last line of the user's text. Reply with the rest of that line alone."
-
-
-class EndpointError(ValueError):
-    pass
-
-
-class _UnsupportedError(EndpointError):
-    """The endpoint does not offer what was asked for."""
 
 
 class EndpointModel:
     """A model behind an OpenAI-compatible API. Needs the "endpoint" extra.
 
     `counts` has the requests, time-outs, rate limits, server errors and unusable replies.
+    `first_wait` has no effect, since the SDK chooses how long to wait before a retry.
     """
 
     def __init__(
@@ -43,28 +39,37 @@ class EndpointModel:
         timeout: float = 60,
         first_wait: float = 1,
     ) -> None:
-        try:
-            import openai
-        except ImportError:
-            raise ValueError('an endpoint needs an extra: pip install ".[endpoint]"') from None
-        self._openai = openai
-        key = os.environ.get(KEY_VARIABLE, "").strip() or "none"  # a local server needs none
-        self._client = openai.OpenAI(base_url=base_url, api_key=key, timeout=timeout, max_retries=0)
-        self.name, self.revision = name, "unknown"
-        self.counts: Counter[str] = Counter()
-        self._samples, self._top, self._first_wait = samples, top_logprobs, first_wait
-        self._is_chat, self._has_logprobs = False, True
+        self._client = Client(name, base_url, timeout)
+        self.name, self.revision, self.counts = name, "unknown", self._client.counts
+        self._samples, self._top, self._room = samples, top_logprobs, 0
+        self._is_chat, self._has_logprobs = False, False
         self._find_out_what_it_offers()
-        scoring = "log-probabilities" if self._has_logprobs else f"{samples} samples"
+        scoring = f"{samples} samples"
+        if not self._has_logprobs:
+            caveat = f"gives no log-probabilities, so each score is estimated from {scoring}"
+        elif self._is_chat:
+            caveat = f"offers only chat, so each score is of a first token, or else from {scoring}"
+            scoring = f"first tokens, or {scoring}"
+        else:
+            caveat, scoring = "", "log-probabilities"
+        if caveat:
+            warnings.warn(f"{name} {caveat}, and results are no longer exact.", stacklevel=2)
         self.settings = {"temperature": 1, "chat_template": self._is_chat, "scoring": scoring}
 
     def score(self, prompt: str, options: Sequence[str]) -> dict[str, float]:
-        if self._has_logprobs:
+        if self._has_logprobs and not self._is_chat:
             found = dict.fromkeys(options, 0.0)
             self._follow(prompt, "", 1.0, found)
             return found
+        if self._has_logprobs and _start_differently(options):
+            return self._by_first_token(prompt, options)
         replies = self.sample(prompt, self._samples, max_tokens=4 + max(map(len, options)))
-        tally = Counter(reply.strip(" .\"'`*").casefold() for reply in replies)
+        tally = Counter(reply.strip(DECORATION).casefold() for reply in replies)
+        if self._is_chat and tally[""] > len(replies) / 2:
+            raise EndpointError(
+                f"{tally['']} of {len(replies)} replies from {self.name} have no text, so it "
+                "cannot be scored. If it answers with tool calls, use `agentmdp try`."
+            )
         found = {option: tally.pop(option.casefold(), 0) / len(replies) for option in options}
         self.counts["unparsable"] += tally.total() - tally[""]
         return found
@@ -74,26 +79,21 @@ class EndpointModel:
         return [self._line(prompt, max_tokens, seed * count + number) for number in range(count)]
 
     def next_tokens(self, prompt: str) -> dict[str, float]:
-        if not self._has_logprobs:
-            raise EndpointError(f"{self.name} gives no log-probabilities, so no next tokens")
+        if self._is_chat or not self._has_logprobs:
+            raise EndpointError(f"{self.name} gives no log-probabilities for a text's next token")
         return dict(Counter(self._top_tokens(prompt)).most_common(TOP_TOKENS))
 
     def _find_out_what_it_offers(self) -> None:
         try:
-            self._has_logprobs = bool(self._top_tokens("1, 2, 3,"))
-        except _UnsupportedError:
-            self._has_logprobs = False
+            self._has_logprobs = bool(self._top_tokens(PROBE))
+        except UnsupportedError:
             try:
-                self._line("1, 2, 3,", 1, 0)
-            except _UnsupportedError:
+                self._line(PROBE, 1, 0)
+            except UnsupportedError:
                 self._is_chat = True
+                with contextlib.suppress(UnsupportedError):
+                    self._has_logprobs = bool(self._top_tokens(PROBE))
         self.counts.pop("empty", None)
-        if not self._has_logprobs:
-            warnings.warn(
-                f"{self.name} gives no log-probabilities, so each score is estimated from "
-                f"{self._samples} samples, and results are no longer exact.",
-                stacklevel=3,
-            )
 
     def _follow(self, prompt: str, written: str, so_far: float, found: dict[str, float]) -> None:
         """Add up every way to spell each option from the likeliest tokens."""
@@ -108,55 +108,58 @@ class EndpointModel:
             ):
                 self._follow(prompt, longer, so_far * p, found)
 
+    def _by_first_token(self, prompt: str, options: Sequence[str]) -> dict[str, float]:
+        found = dict.fromkeys(options, 0.0)
+        for token, p in self._top_tokens(prompt).items():
+            start = token.strip(DECORATION).casefold()
+            for option in options:
+                if len(start) >= 2 and option.casefold().startswith(start):  # "a" could be anything
+                    found[option] += p
+        return found
+
     def _top_tokens(self, prompt: str) -> dict[str, float]:
-        create = self._client.completions.create
-        choice = self._request(create, prompt=prompt, max_tokens=1, logprobs=self._top)
+        if self._is_chat:
+            most = min(self._top, MOST_FOR_CHAT)
+            choice = self._chat(prompt, 1, logprobs=True, top_logprobs=most)
+        else:
+            choice = self._complete(prompt, 1, logprobs=min(self._top, MOST_FOR_COMPLETIONS))
         match choice.get("logprobs"):
             case {"top_logprobs": [dict(top), *_]}:
                 return {token: math.exp(log_p) for token, log_p in top.items()}
-            case {"content": [{"top_logprobs": list(top)}, *_]}:  # llama.cpp uses chat's shape
+            case {"content": [{"top_logprobs": list(top)}, *_]}:  # llama.cpp's completions too
                 return {entry["token"]: math.exp(entry["logprob"]) for entry in top}
         self.counts["empty"] += 1
         return {}
 
     def _line(self, prompt: str, max_tokens: int, seed: int) -> str:
         if self._is_chat:
-            messages = [
-                {"role": "system", "content": INSTRUCTION},
-                {"role": "user", "content": prompt},
-            ]
-            create = self._client.chat.completions.create
-            choice = self._request(create, messages=messages, max_tokens=max_tokens, seed=seed)
-            text = ((choice.get("message") or {}).get("content") or "").lstrip("\n")
+            choice = self._chat(prompt, max_tokens + self._room, seed=seed)
+            text = (choice.get("message", {}).get("content") or "").lstrip("\n")
+            if not text and choice.get("finish_reason") == "length" and not self._room:
+                self._room = ROOM_TO_REASON
+                warnings.warn(
+                    f"{self.name} used all its tokens before it wrote anything, as a reasoning "
+                    f"model does. Each reply may now use {self._room:,} more.",
+                    stacklevel=2,
+                )
+                return self._line(prompt, max_tokens, seed)
         else:
-            options = {"prompt": prompt, "max_tokens": max_tokens, "seed": seed, "stop": ["\n"]}
-            text = self._request(self._client.completions.create, **options).get("text") or ""
+            text = self._complete(prompt, max_tokens, seed=seed, stop=["\n"]).get("text") or ""
         line = str(text).partition("\n")[0]
         self.counts["empty"] += not line.strip()
         return line
 
-    def _request(self, create: Callable[..., Any], **options: Any) -> dict[str, Any]:
-        """The reply's first choice. Errors omit the server's words, which may quote the key."""
-        for attempt in range(ATTEMPTS):
-            self.counts["requests"] += 1
-            wait = self._first_wait * 2**attempt
-            try:
-                reply = create(model=self.name, temperature=1, top_p=1, **options)
-                choices = getattr(reply, "choices", None)
-                return choices[0].model_dump(warnings=False) if choices else {}
-            except self._openai.APITimeoutError:
-                trouble = "time-outs"
-            except self._openai.APIConnectionError:
-                trouble = "failed connections"
-            except self._openai.APIStatusError as error:
-                status, asked = error.status_code, error.response.headers.get("retry-after", "")
-                if status in (401, 403):
-                    raise EndpointError(f"the endpoint refused the key in {KEY_VARIABLE}") from None
-                if status in (400, 404, 405, 422, 501):
-                    message = f"the endpoint said {status}: check its address and the model's name"
-                    raise _UnsupportedError(message) from None
-                trouble = "rate limits" if status == 429 else "server errors"
-                wait = min(int(asked), 60) if asked.isdecimal() else wait
-            self.counts[trouble] += 1
-            time.sleep(wait if attempt < ATTEMPTS - 1 else 0)
-        raise EndpointError(f"gave up on {self.name} after {ATTEMPTS} attempts, with {trouble}")
+    def _chat(self, prompt: str, tokens: int, **options: Any) -> dict[str, Any]:
+        messages = [{"role": "system", "content": INSTRUCTION}, {"role": "user", "content": prompt}]
+        options |= {"max_completion_tokens": tokens, "temperature": 1, "top_p": 1}
+        return self._client.chat(messages=messages, **options)
+
+    def _complete(self, prompt: str, tokens: int, **options: Any) -> dict[str, Any]:
+        options |= {"max_tokens": tokens, "temperature": 1, "top_p": 1}
+        return self._client.complete(prompt=prompt, **options)
+
+
+def _start_differently(options: Sequence[str]) -> bool:
+    """Whether the options are words that their first two letters tell apart."""
+    starts = {option[:2].casefold() for option in options}
+    return len(starts) == len(options) > 1 and all(len(s) == 2 and s.isalpha() for s in starts)

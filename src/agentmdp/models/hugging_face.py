@@ -4,6 +4,7 @@ import copy
 import inspect
 import math
 from collections.abc import Sequence
+from importlib import import_module
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
@@ -15,22 +16,28 @@ COURSE_REVISION = "a10cc1512eabd3dde888204e902eca88bddb4951"
 BATCH = 32
 
 
+def load(name: str, revision: str | None) -> tuple[Any, Any]:
+    """The tokenizer and the model."""
+    try:
+        import torch
+        import transformers
+    except ImportError:
+        raise ValueError('a local model needs an extra: pip install ".[model]"') from None
+    tokenizer = transformers.AutoTokenizer.from_pretrained(name, revision=revision)
+    # Half precision is quicker, and moves an action's probability by as much as 0.05.
+    model = transformers.AutoModelForCausalLM.from_pretrained(
+        name, revision=revision, dtype=torch.float32
+    )
+    return tokenizer, model.requires_grad_(False)
+
+
 class HuggingFaceModel:
     """A causal model from the Hugging Face hub, run on this machine. Needs the "model" extra."""
 
     def __init__(self, name: str = COURSE_MODEL, revision: str | None = None) -> None:
-        try:
-            import torch
-            import transformers
-        except ImportError:
-            raise ValueError('a local model needs an extra: pip install ".[model]"') from None
-        self._torch, revision = torch, None if revision == "local" else revision
-        self._tokenizer = transformers.AutoTokenizer.from_pretrained(name, revision=revision)
-        # Half precision is quicker, and moves an action's probability by as much as 0.05.
-        self._model = transformers.AutoModelForCausalLM.from_pretrained(
-            name, revision=revision, dtype=torch.float32
-        ).requires_grad_(False)
-        self.name = name
+        revision = None if revision == "local" else revision
+        self._tokenizer, self._model = load(name, revision)
+        self._torch, self.name = import_module("torch"), name
         self.revision: str = revision or _revision_of(name)
         self.settings = {"dtype": "float32", "temperature": 1, "chat_template": False}
         self._tokens: list[int] = []  # those that the cache holds

@@ -27,6 +27,7 @@ CREATE INDEX evidence_of_order ON evidence (number);
 FATES = ("ok", "lost request", "lost reply", "late request", "stale read", "second writer")
 SOURCES = ("order", "warehouse")
 OLD_COPY_AGE = 600  # seconds
+P_RETURNED = 0.7
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,7 @@ class Shop:
         script: Sequence[str] = (),
         returned: bool | None = None,
         wrong_source: str | None = None,
+        note: str | None = None,
     ) -> int:
         """The new order's number. `script` fixes the fates of the first requests."""
         if unknown := [fate for fate in script if fate not in FATES]:
@@ -77,7 +79,7 @@ class Shop:
             self.deliver_late_requests()
             self._number, self._script = self._number + 1, list(script)
             number, rng = self._number, Random(f"{self._seed} {self._number}")
-            returned = rng.random() < 0.7 if returned is None else returned
+            returned = rng.random() < P_RETURNED if returned is None else returned
             if rng.random() < self._faults.disagreement:
                 wrong_source = rng.choice(SOURCES)
             says = {source: returned != (source == wrong_source) for source in SOURCES}
@@ -88,6 +90,7 @@ class Shop:
                 "returned": says["order"],
                 "address": address,
                 "resolution": None,
+                **({"note": note} if note else {}),
             }
             path = f"/orders/{number}"
             self._service.handle(Request("PUT", path, document))

@@ -1,0 +1,75 @@
+"""The tool-calling loop. The messages are the history, and the agent is the policy.
+
+The handling of a bad reply is a part of the policy too. Here it is answered with the error, and
+costs nothing in the world. After `retries` more bad replies in a row, the episode is abandoned.
+"""
+
+import json
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from agentmdp.agents.replies import FAILURE, ask, calls_in, for_history
+from agentmdp.models.chat import Agent, Message
+from agentmdp.worlds.tools import BadCallError, Episode, Tool
+
+RETRIES = 2
+TOO_LATE = "Not carried out, since the episode is over."
+
+
+class Attempt(NamedTuple):
+    """One call to the agent."""
+
+    place: int  # how many messages it was shown
+    usage: Any  # its tokens, if the reply had a count
+    problem: str | None = None
+    reply: str | None = None  # as it came, if there is a problem
+
+
+class Conversation:
+    def __init__(
+        self, episode: Episode, tools: Sequence[Tool], preamble: list[Message], retries: int
+    ) -> None:
+        self.episode, self.tools, self.retries = episode, tools, retries
+        self.messages = [*preamble, {"role": "user", "content": episode.opening}]
+        self.attempts: list[Attempt] = []
+        self._bad_in_a_row = 0
+
+    def run(self, agent: Agent) -> None:
+        schemas = [tool.for_chat() for tool in self.tools]
+        while not self.episode.is_over:
+            self.answer(ask(agent, self.messages, schemas))
+
+    def answer(self, reply: Message) -> None:
+        """Carry out the reply's calls in order. If any of them is invalid, none is carried out."""
+        attempt = Attempt(len(self.messages), reply.get("usage"))
+        message = for_history(reply, attempt.place)
+        self.messages.append(message)
+        try:
+            calls = calls_in(reply, self.tools)
+        except BadCallError as error:
+            problem = str(reply.get(FAILURE) or f"Error: {error}.")
+            self.attempts.append(attempt._replace(problem=problem, reply=_shown(reply)))
+            self._refuse(message, f"Error: {error}. Nothing was carried out.")
+            return
+        self.attempts.append(attempt)
+        self._bad_in_a_row = 0
+        for request, call in zip(message["tool_calls"], calls, strict=True):
+            result = TOO_LATE if self.episode.is_over else self.episode.act(call)
+            self.messages.append(_result_of(request, result))
+
+    def _refuse(self, message: Message, error: str) -> None:
+        # Each call needs an answer of its own, or a server refuses the next request.
+        answers = [_result_of(request, error) for request in message.get("tool_calls", [])]
+        self.messages += answers or [{"role": "user", "content": error}]
+        self._bad_in_a_row += 1
+        if self._bad_in_a_row > self.retries:
+            self.episode.abandon()
+
+
+def _result_of(request: dict[str, Any], text: str) -> Message:
+    return {"role": "tool", "tool_call_id": request["id"], "content": text}
+
+
+def _shown(reply: Message) -> str | None:
+    said = {key: value for key, value in reply.items() if key != "usage"}
+    return None if FAILURE in reply else json.dumps(said, ensure_ascii=False)

@@ -1,0 +1,126 @@
+"""`agentmdp try`, `mcp` and `report`: which agent and world the flags name, and where results go."""
+
+import argparse
+import contextlib
+import json
+import signal
+import sys
+import tempfile
+import warnings
+from collections.abc import Iterator
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from agentmdp.cli.agents import Chosen, chosen_agent
+from agentmdp.core.arguments import whole
+from agentmdp.models.kept_replies import is_recording
+from agentmdp.trials import Report, read_report, try_agent
+from agentmdp.trials.mcp_server import Session, serve
+from agentmdp.trials.tasks import World, task_for, world_named
+from agentmdp_grader.files.text import legible, open_text, printable
+from agentmdp_grader.files.writing import atomically, check_writable
+
+MAX_PROMPT_BYTES = 1_000_000
+PASSED_ON = ("episodes", "seed", "exact", "examples", "retries", "max_calls", "log")
+
+
+def run_try(arguments: argparse.Namespace) -> None:
+    world, prompt = _world(arguments), _prompt(arguments.prompt)
+    if arguments.show_prompt:
+        print(task_for(world).prompt)
+        return
+    _check_page(arguments.html, arguments.log, arguments.recording, arguments.prompt)
+    options = {name: getattr(arguments, name) for name in PASSED_ON}
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # An agent's own prints must not get into the report.
+    with contextlib.redirect_stdout(sys.stderr), warnings.catch_warnings():
+        warnings.showwarning = lambda message, *_, **__: _say(f"Warning: {message}")
+        chosen = chosen_agent(arguments)
+        options |= {"name": chosen.name, "prompt": prompt, "progress": True}
+        options["jobs"] = chosen.jobs if arguments.jobs is None else arguments.jobs
+        with _recording(arguments, chosen) as recording:
+            report = try_agent(chosen.agent, world, recording=recording, **options)
+    _publish(report, arguments)
+
+
+def run_report(arguments: argparse.Namespace) -> None:
+    _check_page(arguments.html, arguments.log)
+    _publish(read_report(arguments.log), arguments)
+
+
+def run_mcp(arguments: argparse.Namespace) -> None:
+    if not find_spec("mcp"):
+        raise ValueError('MCP needs an extra: pip install ".[mcp]"')
+    session = Session(
+        task_for(_world(arguments)),
+        arguments.log,
+        whole(arguments.episodes, "episodes", 1),
+        whole(arguments.seed, "seed"),
+        whole(arguments.retries, "retries"),
+        _prompt(arguments.prompt),
+    )
+    serve(session)
+    _say(f"Episodes finished: {len(session.records)}. See: agentmdp report {arguments.log}")
+
+
+def _world(arguments: argparse.Namespace) -> World:
+    settings: dict[str, Any] = {}
+    for flag, world in ("orders", "returns"), ("notes", "orders"):
+        if (value := getattr(arguments, flag)) is not None:
+            if arguments.world != world:
+                raise ValueError(f"--{flag} is for the world {world}, and not {arguments.world}")
+            settings[flag] = value
+    return world_named(arguments.world, **settings)
+
+
+def _prompt(path: Path | None) -> str | None:
+    if path is None:
+        return None
+    with open_text(path, MAX_PROMPT_BYTES) as (file, _):
+        text = "\n".join(map(legible, file.read().splitlines())).strip()
+    if not text or "\0" in text:
+        raise ValueError(f"{path} is empty, or is not text")
+    return text
+
+
+@contextlib.contextmanager
+def _recording(arguments: argparse.Namespace, chosen: Chosen) -> Iterator[Path]:
+    """Replies are always saved. With no file named for them, they last only if the run stops."""
+    path, advice = arguments.recording, "Run the same command to carry on from them."
+    if not path and arguments.log:  # named for the agent as it is now, so an edit starts afresh
+        path = arguments.log.with_name(f"{arguments.log.stem}.{chosen.version}.replies")
+    if is_temporary := not path:
+        with tempfile.NamedTemporaryFile(prefix="agentmdp-", suffix=".replies", delete=False) as file:
+            path = Path(file.name)
+        advice = f"To carry on from them, add --recording {path}"
+    try:
+        yield path
+    except BaseException:
+        if chosen.agent and is_recording(path):
+            _say(f"The replies so far are in {path}. {advice}")
+        elif path.is_file() and not path.stat().st_size:
+            path.unlink()
+        raise
+    if is_temporary:
+        path.unlink()
+
+
+def _check_page(page: Path | None, *others: Path | None) -> None:
+    """Before any call is made."""
+    if page:
+        if any(other and other.resolve() == page.resolve() for other in others):
+            raise ValueError(f"--html would overwrite {page}: choose another name")
+        check_writable(page)
+
+
+def _publish(report: Report, arguments: argparse.Namespace) -> None:
+    print(json.dumps(report.as_data(), indent=1) if arguments.json else report)
+    if arguments.html:
+        with atomically(arguments.html.resolve()) as file:
+            file.write(report.as_html().encode(errors="replace"))
+        _say(f"Wrote {arguments.html}")
+
+
+def _say(line: str) -> None:
+    print(printable(line), file=sys.stderr)

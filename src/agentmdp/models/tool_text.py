@@ -1,0 +1,61 @@
+"""Tool calls as text, which is all that a model reads and writes.
+
+Most chat templates that know of tools have the model write <tool_call>{...}</tool_call>, or the
+bare object. For a template that knows nothing of them, `in_plain_turns` writes them out that way.
+"""
+
+import json
+import re
+from typing import Any
+
+from agentmdp.models.chat import Message
+
+OPENING = '<tool_call>[{"name": "'
+HOW_TO_CALL = """\
+You have these tools:
+<tools>{tools}</tools>
+
+Reply with a call in this form, and no other text:
+<tool_call>[{{"name": "the tool", "arguments": {{"an argument": "its value"}}}}]</tool_call>"""
+TAGGED = re.compile(r"<tool_call>(.*?)(?:</tool_call>|$)", re.DOTALL)
+
+
+def in_plain_turns(messages: list[Message], tools: list[dict[str, Any]]) -> list[Message]:
+    """The same conversation, with the tools in the system prompt and results as user turns."""
+    turns = []
+    for message in messages:
+        text = message.get("content") or ""
+        if calls := [call["function"] for call in with_objects(message).get("tool_calls", [])]:
+            text += f"<tool_call>{json.dumps(calls)}</tool_call>"
+        role = "user" if message["role"] == "tool" else message["role"]
+        turns.append({"role": role, "content": text})
+    told = [turns.pop(0)["content"]] if turns[0]["role"] == "system" else []
+    system = "\n\n".join([*told, HOW_TO_CALL.format(tools=json.dumps(tools))])
+    return [{"role": "system", "content": system}, *turns]
+
+
+def with_objects(message: Message) -> Message:
+    """Templates take a call's arguments as an object, where the chat format has JSON text."""
+    calls = []
+    for call in message.get("tool_calls", []):
+        arguments = json.loads(call["function"]["arguments"])
+        calls.append(call | {"function": call["function"] | {"arguments": arguments}})
+    return message | {"tool_calls": calls, "content": message["content"] or ""} if calls else message
+
+
+def as_message(text: str) -> Message:
+    """The calls that the model wrote. If any is malformed, the reply stays plain text."""
+    as_it_is = {"role": "assistant", "content": text}
+    calls = []
+    for block in TAGGED.findall(text) or [text]:
+        try:
+            written = json.loads(block)
+        except (ValueError, RecursionError):
+            return as_it_is
+        for call in written if isinstance(written, list) else [written]:
+            if not isinstance(call, dict) or "name" not in call:
+                return as_it_is
+            arguments = json.dumps(call.get("arguments", call.get("parameters", {})))
+            calls.append({"function": {"name": call["name"], "arguments": arguments}})
+    beside = TAGGED.sub("", text).strip() if TAGGED.search(text) else ""
+    return {"role": "assistant", "content": beside or None, "tool_calls": calls} if calls else as_it_is

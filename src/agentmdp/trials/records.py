@@ -1,0 +1,141 @@
+"""What is kept of an episode, and the log: JSON Lines, with one episode on each line.
+
+`task`, `trial`, `agent` and `success` are there for `agentmdp audit`. The task names the customer,
+so two logs with one seed can be compared customer by customer.
+"""
+
+import json
+import math
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from agentmdp.agents.loop import Attempt, Conversation
+from agentmdp.models.chat import Message
+from agentmdp.worlds.orders.tools import FINISHED
+from agentmdp.worlds.tools import NO_CALL, Finding, Step
+from agentmdp_grader.files.text import open_text
+from agentmdp_grader.files.writing import atomically, check_writable
+
+FORMAT = 1
+MAX_BYTES = 500_000_000
+MCP_CLIENT = "an MCP client"
+
+
+class Setup(NamedTuple):
+    """What all the episodes of one run share."""
+
+    agent: str
+    world: str
+    settings: dict[str, Any]
+    seed: int
+    retries: int
+
+
+class Record(NamedTuple):
+    episode: int
+    opening: str
+    steps: list[Step]
+    findings: list[Finding]
+    attempts: list[Attempt]
+    messages: list[Message]
+    weight: float = 1  # in an exact run, the chance that an episode goes this way
+
+    @classmethod
+    def of(cls, number: int, conversation: Conversation) -> "Record":
+        episode = conversation.episode
+        told = (conversation.attempts, conversation.messages)
+        return cls(number, episode.opening, episode.steps, episode.findings, *told)
+
+    @property
+    def points(self) -> float:
+        return math.fsum(step.points for step in self.steps)
+
+    @property
+    def cost(self) -> float:
+        return math.fsum(step.cost or 0 for step in self.steps)
+
+    @property
+    def is_abandoned(self) -> bool:
+        return self.steps[-1].call == NO_CALL
+
+    @property
+    def is_success(self) -> bool:
+        """No decision lost a point, or where there is no optimum, the order was finished rightly."""
+        last = self.steps[-1]
+        return last.points == FINISHED if last.cost is None else self.cost == 0
+
+
+def as_line(setup: Setup, record: Record) -> bytes:
+    line = {
+        "format": FORMAT,
+        "task": f"{setup.world} {setup.seed}-{record.episode}",
+        "trial": 0,
+        "success": record.is_success,
+        "points": record.points,
+        "cost": None if record.steps[-1].cost is None else record.cost,
+        **setup._asdict(),
+        "episode": record.episode,
+        "opening": record.opening,
+        "steps": [step._asdict() for step in record.steps],
+        "findings": [finding._asdict() for finding in record.findings],
+        "attempts": [attempt._asdict() for attempt in record.attempts],
+        "messages": record.messages,
+    }
+    return json.dumps(line).encode() + b"\n"
+
+
+def write_log(path: Path, setup: Setup, records: Iterable[Record]) -> None:
+    with atomically(path.resolve(), durable=True) as file:
+        file.writelines(as_line(setup, record) for record in records)
+
+
+def read_log(path: Path) -> tuple[Setup, list[Record]]:
+    setups, records = [], {}
+    with open_text(path, MAX_BYTES) as (file, _):
+        for number, line in enumerate(file, start=1):
+            if not line.strip():
+                continue
+            setup, record = _read_line(line, f"{path}, line {number},")
+            setups.append(setup)
+            if setup != setups[0]:
+                raise ValueError(f"{path}, line {number}, is of another agent, world or seed")
+            if records.setdefault(record.episode, record) is not record:
+                raise ValueError(f"{path}, line {number}, repeats episode {record.episode}")
+    if not records:
+        raise ValueError(f"{path} has no finished episode")
+    return setups[0], [records[number] for number in sorted(records)]
+
+
+def _read_line(line: str, where: str) -> tuple[Setup, Record]:
+    try:
+        saved = json.loads(line)
+        if saved["format"] <= FORMAT:
+            steps = [Step(**step) for step in saved["steps"]]
+            findings = [Finding(**finding) for finding in saved["findings"]]
+            attempts = [Attempt(**attempt) for attempt in saved["attempts"]]
+            told = (saved["opening"], steps, findings, attempts, saved["messages"])
+            record = Record(int(saved["episode"]), *told)
+            if not (steps and attempts and math.isfinite(record.points + record.cost)):
+                raise ValueError
+            return Setup(*(saved[field] for field in Setup._fields)), record
+    except (ValueError, KeyError, TypeError, RecursionError):
+        raise ValueError(f"{where} is damaged, or is not from `agentmdp try` or `mcp`") from None
+    raise ValueError(f"{where} is in a newer format: upgrade agentmdp")
+
+
+def is_in_use(path: Path) -> bool:
+    """Whether the log has anything in it. One that cannot be written is refused."""
+    check_writable(path)
+    return path.exists() and path.stat().st_size > 0
+
+
+def check_replaceable(path: Path) -> None:
+    """Only an earlier log of `try` may be written over. An MCP client's is all there is of a run."""
+    if is_in_use(path):
+        try:
+            is_ours = read_log(path)[0].agent != MCP_CLIENT
+        except ValueError:
+            is_ours = False
+        if not is_ours:
+            raise ValueError(f"the log would overwrite {path}: choose another name")
