@@ -1,4 +1,4 @@
-"""From whatever an agent returns to calls that a world can carry out, or to what is wrong with it."""
+"""From whatever an agent returns to calls that a world can carry out, or to an error."""
 
 import json
 import traceback

@@ -74,7 +74,7 @@ def _add_try_options(command: argparse.ArgumentParser) -> None:
     add("--option", action="append", default=[], metavar="KEY=VALUE", help="for the model")
     add("--recording", type=Path, metavar="FILE", help="keep replies here, or alone, replay them")
     add("--examples", type=int, default=0, metavar="N", help="first show N optimal episodes")
-    add("--jobs", type=int, metavar="N", help="episodes at a time (default: 1, or 8 at an endpoint)")
+    add("--jobs", type=int, metavar="N", help="episodes at a time (1, or 8 at an endpoint)")
     add("--max-calls", type=int, metavar="N", help="stop after this many new calls")
     _add_world_options(command, episodes=200)
     _add_report_options(command)

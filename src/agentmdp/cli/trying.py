@@ -91,7 +91,9 @@ def _recording(arguments: argparse.Namespace, chosen: Chosen) -> Iterator[Path]:
     if not path and arguments.log:  # named for the agent as it is now, so an edit starts afresh
         path = arguments.log.with_name(f"{arguments.log.stem}.{chosen.version}.replies")
     if is_temporary := not path:
-        with tempfile.NamedTemporaryFile(prefix="agentmdp-", suffix=".replies", delete=False) as file:
+        with tempfile.NamedTemporaryFile(
+            prefix="agentmdp-", suffix=".replies", delete=False
+        ) as file:
             path = Path(file.name)
         advice = f"To carry on from them, add --recording {path}"
     try:

@@ -1,10 +1,8 @@
 """An audit as one page that loads nothing. Text from a log is escaped, and never enters a plot."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
@@ -15,7 +13,6 @@ from agentmdp.display.style import BLUE, GREEN, GREY, RED
 from agentmdp.evaluation import wording
 from agentmdp.evaluation.audit import Audit, Comparison
 from agentmdp.evaluation.intervals import Interval
-from agentmdp_grader.files.text import printable
 
 MOST_LISTED = 200  # tasks in one table
 MOST_BARS = 11

@@ -69,7 +69,9 @@ class Client:
         status = error.status_code
         if status in (401, 403):  # the server's own words may quote the key
             return EndpointError(f"the endpoint refused the key in {KEY_VARIABLE}")
-        words = str(error.body.get("message", error.body) if type(error.body) is dict else error.body)
+        words = str(
+            error.body.get("message", error.body) if type(error.body) is dict else error.body
+        )
         words = (words.replace(self._key, "[key]") if self._key else words)[:300]
         kind = UnsupportedError if status in NOT_OFFERED else EndpointError
         return kind(f"the endpoint said {status} for {self._model}: {words}")

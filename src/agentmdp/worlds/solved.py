@@ -120,7 +120,9 @@ class PricedEpisode(Episode):
     def abandon(self) -> None:
         points, best = self.task.points_if_abandoned, str(self.task.best_call(self.knowledge))
         cost = self.task.value(self.knowledge) - points
-        step = Step(NO_CALL, "System: The customer left.", points, cost, best, "makes no valid call")
+        step = Step(
+            NO_CALL, "System: The customer left.", points, cost, best, "makes no valid call"
+        )
         self.steps.append(step)
         self.is_over = True
 
@@ -136,7 +138,9 @@ class Branch(PricedEpisode):
         self.chance = 1.0
         self.forks: list[tuple[int, ...]] = []
         self._ahead, self._taken = deque(path), tuple[int, ...]()
-        super().__init__(task, self._take(task.start), lambda *asked: self._take(task.after(*asked)))
+        super().__init__(
+            task, self._take(task.start), lambda *asked: self._take(task.after(*asked))
+        )
 
     def _take(self, turns: Distribution[Turn]) -> Turn:
         seen = list(turns.map(lambda turn: turn[:2]).items())

@@ -131,7 +131,9 @@ class OrderEpisode(Episode):
         self._exchanges.append(Exchange(len(self._exchanges) + 1, request, reply))
         # The shop's Evidence-Id counts late arrivals too, which no client should learn of.
         lines = [f"HTTP {reply.status}"]
-        lines += [f"{name}: {reply.headers[name]}" for name in SHOWN_HEADERS if name in reply.headers]
+        lines += [
+            f"{name}: {reply.headers[name]}" for name in SHOWN_HEADERS if name in reply.headers
+        ]
         lines += [] if reply.body is None else [json.dumps(reply.body)]
         self.steps.append(Step(call, "\n".join(lines), EACH_REQUEST))
         return reply

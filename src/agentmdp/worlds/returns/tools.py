@@ -145,7 +145,9 @@ class ReturnsTask(SolvedTask):
         if self._order(progress, action).is_settled:
             text = f"System: The {item} order is already settled."
         elif tool == "ask":
-            text = f"Customer: I have {'the' if order.has_receipt else 'no'} receipt for the {item}."
+            text = (
+                f"Customer: I have {'the' if order.has_receipt else 'no'} receipt for the {item}."
+            )
         elif tool == "look_up":
             record = "eligible" if order.eligible else "not eligible"
             text = f"System: Record of the {item} order: {record} for a refund."
