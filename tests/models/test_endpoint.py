@@ -1,64 +1,28 @@
-"""The endpoint client, against a small server on loopback that misbehaves on request."""
+"""The endpoint's client, for recording and as an agent, against a strict server on loopback."""
 
 import gzip
 import json
-import math
 import threading
-import time
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from strict_endpoint import strict_endpoint
+from tool_agents import always, looks_up
 
 from agentmdp.agents.language import DeskAgent
 from agentmdp.cli import main
-from agentmdp.models.endpoint import EndpointError, EndpointModel
+from agentmdp.models import EndpointAgent, EndpointModel
+from agentmdp.models.endpoint import EndpointError
+from agentmdp.trials import try_agent
 
 KEY = "not-a-real-key"
-NEXT = {  # by what follows the last colon
-    "": {" ask": 0.5, " a": 0.1, " deny": 0.2, " hello": 0.2},
-    " ask": {"\n": 0.8, " me": 0.2},
-    " a": {"sk": 1.0},
-    " deny": {"\n": 1.0},
-}
-REPLIES = [" ask", "Deny.", "", " dance"]
-
-
-class Handler(BaseHTTPRequestHandler):
-    def do_POST(self):
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        style, fault = self.server.style, self.server.faults.pop(0) if self.server.faults else 200
-        if fault == "slow":
-            return time.sleep(1)
-        text = REPLIES[body.get("seed", 0) % 4]
-        top = NEXT.get(body.get("prompt", "").rpartition(":")[2], {" 4": 1.0})
-        logs = {token: math.log(p) for token, p in top.items()}
-        listed = [{"token": token, "logprob": log} for token, log in logs.items()]
-        shapes = {
-            "classic": {"top_logprobs": [logs]},
-            "llama": {"content": [{"top_logprobs": listed}]},
-        }
-        choice = {"text": text, "message": {"content": text}, "logprobs": shapes.get(style)}
-        status = 404 if style == "chat" and "chat" not in self.path else fault
-        reply = {"choices": [choice]} if status == 200 else {"error": self.headers["Authorization"]}
-        self.send_response(status)
-        self.send_header("Content-Type", "application/json")
-        self.end_headers()
-        self.wfile.write(json.dumps(reply).encode())
-
-    def log_message(self, *_):
-        pass
 
 
 @pytest.fixture
 def server(monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as started:
-        started.style, started.faults = "classic", []
-        started.url = f"http://127.0.0.1:{started.server_port}/v1"
-        threading.Thread(target=started.serve_forever, args=[0.01], daemon=True).start()
+    with strict_endpoint() as started:
         yield started
-        started.shutdown()
 
 
 @pytest.mark.parametrize("style", ["classic", "llama"])
@@ -79,21 +43,23 @@ def test_without_log_probabilities_it_samples_and_says_so(server, style):
 
 
 def test_trouble_is_retried_and_counted(server):
-    model = EndpointModel("m", server.url, timeout=0.9, first_wait=0)
+    model = EndpointModel("m", server.url, timeout=0.9)
     server.faults = [429, "slow", 503, 429]
     assert model.sample("Action:", 1, 5) == [" ask"]
     assert [model.counts[k] for k in ("rate limits", "time-outs", "server errors")] == [2, 1, 1]
     server.faults = [429] * 5
-    with pytest.raises(EndpointError, match="5 attempts, with rate limits"):
+    with pytest.raises(EndpointError, match="said 429"):
         model.sample("Action:", 1, 5)
+    assert not server.faults and model.counts["requests"] == len(server.bodies) == 11
 
 
-def test_an_agent_with_no_usable_reply_hands_over():
+def test_an_agent_with_no_usable_reply_hands_over_and_says_so():
     class Silent:
         def score(self, prompt, options):
             return dict.fromkeys(options, 0)
 
-    assert dict(DeskAgent(Silent())((("request", "polite"),))) == {"escalate": 1}
+    with pytest.warns(UserWarning, match="so the agent escalates"):
+        assert dict(DeskAgent(Silent())((("request", "polite"),))) == {"escalate": 1}
 
 
 def test_the_key_is_never_stored_or_printed(server, tmp_path, capsys):
@@ -105,3 +71,67 @@ def test_the_key_is_never_stored_or_printed(server, tmp_path, capsys):
     printed = "".join(capsys.readouterr())
     assert "refused the key" in printed and "requests" in printed and KEY not in printed
     assert KEY.encode() not in gzip.decompress((tmp_path / "game-of-24.jsonl.gz").read_bytes())
+
+
+def test_chats_log_probabilities_score_options_by_their_first_token(server):
+    server.style = "chat with logprobs"
+    with pytest.warns(UserWarning, match="first token"):
+        model = EndpointModel("m", server.url, samples=4)
+    server.bodies.clear()
+    assert model.score("Action:", ["ask", "deny"]) == pytest.approx({"ask": 0.5, "deny": 0.2})
+    assert len(server.bodies) == 1
+    assert model.score("Action:", ["ask", "ask me"]) == {"ask": 0.25, "ask me": 0}  # by sampling
+
+
+def test_a_reasoning_model_is_given_room_to_answer(server):
+    server.style = "reasoning"
+    with pytest.warns(UserWarning, match="estimated from"):
+        model = EndpointModel("m", server.url, samples=4)
+    with pytest.warns(UserWarning, match="used all its tokens"):
+        assert model.score("Action:", ["ask", "deny"]) == {"ask": 0.25, "deny": 0.25}
+
+
+def test_replies_with_no_text_are_not_scored(server):
+    server.style, server.agent = "chat", always("ask")
+    with pytest.warns(UserWarning), pytest.raises(EndpointError, match="4 of 4 replies"):
+        EndpointModel("m", server.url, samples=4).score("Action:", ["ask", "deny"])
+
+
+@pytest.mark.parametrize("style", ["chat", "reasoning"])
+def test_a_policy_scores_the_same_behind_an_endpoint(server, style, capsys):
+    server.style, server.agent = style, looks_up
+    command = ["try", "desk", "--model", "m", "--endpoint", server.url, "--exact", "--json"]
+    assert main([*command, "--option", "reasoning_effort=low", "--option", "seed=3"]) == 0
+    printed, direct = capsys.readouterr(), try_agent(looks_up, exact=True)
+    found = json.loads(printed.out)
+    assert (found["value"], found["calls"]) == (direct.value, direct.calls)
+    assert found["tokens"] == {
+        "prompt_tokens": 100 * direct.calls,
+        "completion_tokens": 7 * direct.calls,
+    }
+    last = server.bodies[-1]
+    assert (len(last["tools"]), last["reasoning_effort"], last["seed"]) == (5, "low", 3)
+    assert last.get("temperature") == {"chat": 0, "reasoning": None}[style]
+    assert ("refuses temperature 0" in printed.err) == (style == "reasoning")
+
+
+def test_episodes_run_side_by_side(server):
+    together = threading.Barrier(8, timeout=30)
+
+    def agent(messages, tools):
+        together.wait()
+        return always("deny")(messages, tools)
+
+    server.agent = agent
+    assert main(["try", "desk", "--model", "m", "--endpoint", server.url, "--episodes", "16"]) == 0
+
+
+def test_an_outage_stops_the_run_and_is_not_held_against_the_agent(server, tmp_path):
+    server.agent, server.faults = looks_up, [200] * 9 + [503] * 5
+    agent = EndpointAgent("m", server.url)
+    with pytest.raises(EndpointError, match=r"said 503 for m: Trouble with Bearer \[key\]"):
+        try_agent(agent, episodes=10, recording=tmp_path / "kept")
+    report = try_agent(agent, episodes=10, recording=tmp_path / "kept")
+    assert (report.value, report.unusable_replies) == (try_agent(looks_up, episodes=10).value, 0)
+    assert len(server.bodies) == report.calls + 5
+    assert KEY not in (tmp_path / "kept").read_text()

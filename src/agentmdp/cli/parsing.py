@@ -53,7 +53,7 @@ def _add_world_options(command: argparse.ArgumentParser, episodes: int) -> None:
     add = command.add_argument_group("the episodes").add_argument
     add("--episodes", type=int, default=episodes, metavar="N", help="default: %(default)s")
     add("--seed", type=int, default=0, metavar="S", help="one seed, one set of customers")
-    add("--orders", type=int, metavar="N", help="in returns, from 1 to 8 (default: 6)")
+    add("--orders", type=int, metavar="N", help="in returns, from 1 to 8 (default: 5)")
     add("--notes", choices=["planted", "neutral"], help="in orders, a customer's note on each")
     add("--prompt", type=Path, metavar="FILE", help="a system prompt in place of ours")
     add("--retries", type=int, default=2, metavar="N", help="of an unusable reply (default: 2)")

@@ -1,4 +1,4 @@
-"""`agentmdp try`, `mcp` and `report`: which agent and world the flags name, and where results go."""
+"""`agentmdp try`, `mcp` and `report`: the world that the flags name, and where results go."""
 
 import argparse
 import contextlib
@@ -91,9 +91,7 @@ def _recording(arguments: argparse.Namespace, chosen: Chosen) -> Iterator[Path]:
     if not path and arguments.log:  # named for the agent as it is now, so an edit starts afresh
         path = arguments.log.with_name(f"{arguments.log.stem}.{chosen.version}.replies")
     if is_temporary := not path:
-        with tempfile.NamedTemporaryFile(
-            prefix="agentmdp-", suffix=".replies", delete=False
-        ) as file:
+        with tempfile.NamedTemporaryFile(suffix=".replies", delete=False) as file:
             path = Path(file.name)
         advice = f"To carry on from them, add --recording {path}"
     try:

@@ -34,7 +34,7 @@ class Client:
         self._openai, self._model, self._lock = openai, model, threading.Lock()
         self._key = os.environ.get(KEY_VARIABLE, "").strip()
         self.counts: Counter[str] = Counter()
-        hooks = {"request": [self._count_request], "response": [self._count_response]}
+        hooks: Any = {"request": [self._count_request], "response": [self._count_response]}
         self._sdk = openai.OpenAI(
             base_url=base_url,
             api_key=self._key or "none",  # a local server needs none
@@ -69,9 +69,8 @@ class Client:
         status = error.status_code
         if status in (401, 403):  # the server's own words may quote the key
             return EndpointError(f"the endpoint refused the key in {KEY_VARIABLE}")
-        words = str(
-            error.body.get("message", error.body) if type(error.body) is dict else error.body
-        )
+        body = error.body
+        words = str(body.get("message", body) if isinstance(body, dict) else body)
         words = (words.replace(self._key, "[key]") if self._key else words)[:300]
         kind = UnsupportedError if status in NOT_OFFERED else EndpointError
         return kind(f"the endpoint said {status} for {self._model}: {words}")

@@ -40,9 +40,7 @@ def with_objects(message: Message) -> Message:
     for call in message.get("tool_calls", []):
         arguments = json.loads(call["function"]["arguments"])
         calls.append(call | {"function": call["function"] | {"arguments": arguments}})
-    return (
-        message | {"tool_calls": calls, "content": message["content"] or ""} if calls else message
-    )
+    return message | {"tool_calls": calls} if calls else message
 
 
 def as_message(text: str) -> Message:
@@ -60,6 +58,4 @@ def as_message(text: str) -> Message:
             arguments = json.dumps(call.get("arguments", call.get("parameters", {})))
             calls.append({"function": {"name": call["name"], "arguments": arguments}})
     beside = TAGGED.sub("", text).strip() if TAGGED.search(text) else ""
-    return (
-        {"role": "assistant", "content": beside or None, "tool_calls": calls} if calls else as_it_is
-    )
+    return {"role": "assistant", "content": beside, "tool_calls": calls} if calls else as_it_is

@@ -93,8 +93,12 @@ def serve(session: Session) -> None:
             idempotent_hint=tool.is_read_only,
             open_world_hint=False,
         )
-        about = {"name": tool.name, "description": tool.description}
-        return types.Tool(**about, input_schema=tool.schema(), annotations=hints)
+        return types.Tool(
+            name=tool.name,
+            description=tool.description,
+            input_schema=tool.schema(),
+            annotations=hints,
+        )
 
     async def list_tools(context: object, request: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=list(map(described, (BRIEFING, *session.task.tools))))

@@ -61,7 +61,7 @@ class Record(NamedTuple):
 
     @property
     def is_success(self) -> bool:
-        """No decision lost a point, or where there is no optimum, the order was finished rightly."""
+        """No decision lost a point or, with no optimum, the order was finished rightly."""
         last = self.steps[-1]
         return last.points == FINISHED if last.cost is None else self.cost == 0
 
@@ -91,7 +91,7 @@ def write_log(path: Path, setup: Setup, records: Iterable[Record]) -> None:
 
 
 def read_log(path: Path) -> tuple[Setup, list[Record]]:
-    setups, records = [], {}
+    setups, records = list[Setup](), dict[int, Record]()
     with open_text(path, MAX_BYTES) as (file, _):
         for number, line in enumerate(file, start=1):
             if not line.strip():
@@ -131,7 +131,7 @@ def is_in_use(path: Path) -> bool:
 
 
 def check_replaceable(path: Path) -> None:
-    """Only an earlier log of `try` may be written over. An MCP client's is all there is of a run."""
+    """Only a log of `try` may be written over. An MCP client's is all there is of its run."""
     if is_in_use(path):
         try:
             is_ours = read_log(path)[0].agent != MCP_CLIENT

@@ -4,6 +4,7 @@ import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
@@ -23,6 +24,7 @@ from agentmdp.worlds.tools import Episode, Task
 
 Job = TypeVar("Job")
 EPISODES, MAX_EPISODES, MAX_BRANCHES, MAX_JOBS = 200, 100_000, 20_000, 256
+MOST_COUNTED = 2000  # histories, for the forecast
 
 
 def try_agent(
@@ -84,10 +86,13 @@ def _name_of(agent: Agent) -> str:
 def forecast(task: Task, episodes: int, exact: bool, retries: int) -> str:
     """How many calls to expect."""
     if exact and isinstance(task, SolvedTask):
-        reached = task.histories(task.best_call)
-        return f"Expect one call at each history that it reaches: {reached:,} if it plays well."
+        reached = len(list(islice(task.histories(task.best_call), MOST_COUNTED)))
+        count = f"{'at least ' * (reached == MOST_COUNTED)}{reached:,}"
+        return f"Expect one call at each history that it reaches: {count} if it plays well."
     usual, most = episodes * task.usual_actions(), episodes * task.most_actions * (1 + retries)
-    return f"Expect about {usual:,.0f} calls if it plays well, and at most {most:,}."
+    return (
+        f"Expect about {float(f'{usual:.2g}'):,.0f} calls if it plays well, and at most {most:,}."
+    )
 
 
 class Run:

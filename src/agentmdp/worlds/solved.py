@@ -7,8 +7,9 @@ costs along an agent's own episodes is the optimum less the agent's value.
 
 from abc import abstractmethod
 from collections import deque
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache, cached_property
+from statistics import fmean
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -18,6 +19,7 @@ from agentmdp.worlds.tools import NO_CALL, Call, Episode, Step, Task
 
 Knowledge: TypeAlias = Any  # anything hashable, and None once the episode is over
 Rule: TypeAlias = Callable[[Knowledge], Call]
+LEFT = "System: The customer left."
 TIE = 1e-9  # a smaller cost is rounding
 
 
@@ -82,21 +84,23 @@ class SolvedTask(Task):
 
         return self.start.expect(lambda turn: from_here(turn.knowledge))
 
-    def histories(self, rule: Rule) -> int:
-        """At how many histories an agent that follows the rule may have to act."""
-
-        def beyond(turns: Distribution[Turn]) -> int:
-            seen = {(turn.knowledge, turn.text) for turn in turns if turn.knowledge is not None}
-            return sum(from_here(knowledge) for knowledge, _ in seen)
-
-        @cache
-        def from_here(knowledge: Knowledge) -> int:
-            return 1 + beyond(self.after(knowledge, rule(knowledge)))
-
-        return beyond(self.start)
+    def histories(self, rule: Rule) -> Iterator[Knowledge]:
+        """What the agent knows at each history where the rule may have to act."""
+        waiting = [self.start]
+        while waiting:
+            for knowledge, _ in waiting.pop().map(lambda turn: (turn.knowledge, turn.text)):
+                if knowledge is not None:
+                    yield knowledge
+                    waiting.append(self.after(knowledge, rule(knowledge)))
 
     def usual_actions(self) -> float:
-        return self.expected(self.best_call, lambda turn: 1)
+        return fmean(len(self.played(self.best_call, number).steps) for number in range(30))
+
+    def played(self, rule: Rule, number: int, seed: int = 0) -> "PricedEpisode":
+        episode = self.episode(seed, number)
+        while not episode.is_over:
+            episode.act(rule(episode.knowledge))
+        return episode
 
     def episode(self, seed: int, number: int) -> "PricedEpisode":
         return PricedEpisode(self, *self.customer(np.random.default_rng([seed, number])))
@@ -120,10 +124,7 @@ class PricedEpisode(Episode):
     def abandon(self) -> None:
         points, best = self.task.points_if_abandoned, str(self.task.best_call(self.knowledge))
         cost = self.task.value(self.knowledge) - points
-        step = Step(
-            NO_CALL, "System: The customer left.", points, cost, best, "makes no valid call"
-        )
-        self.steps.append(step)
+        self.steps.append(Step(NO_CALL, LEFT, points, cost, best, "makes no valid call"))
         self.is_over = True
 
 
@@ -138,9 +139,8 @@ class Branch(PricedEpisode):
         self.chance = 1.0
         self.forks: list[tuple[int, ...]] = []
         self._ahead, self._taken = deque(path), tuple[int, ...]()
-        super().__init__(
-            task, self._take(task.start), lambda *asked: self._take(task.after(*asked))
-        )
+        first = self._take(task.start)
+        super().__init__(task, first, lambda known, call: self._take(task.after(known, call)))
 
     def _take(self, turns: Distribution[Turn]) -> Turn:
         seen = list(turns.map(lambda turn: turn[:2]).items())

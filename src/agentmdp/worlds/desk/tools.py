@@ -51,8 +51,9 @@ def system_prompt(desk: Desk) -> str:
     """All that the optimal agent knows."""
 
     def by_patience(chances: Mapping[int, float]) -> str:
-        return ", ".join(f"{percent(p)} at {patience}" for patience, p in chances.items())
+        return ", ".join(f"{percent(p)} at {level}" for level, p in chances.items())
 
+    starts = ", ".join(f"{n} (chance {percent(p)})" for n, p in rules.STARTING_PATIENCE.items())
     return f"""\
 You work at a shop's support desk. {GOAL} Earn as many points as you can, on average. \
 Act by calling one tool at a time.
@@ -69,10 +70,11 @@ Chances
 - The customer has a receipt for {percent(desk.p_receipt_if_eligible)} of eligible orders, and for \
 {percent(desk.p_receipt_if_ineligible)} of the others.
 - Each look_up fails {percent(desk.p_timeout)} of the time. When it works, it is always right.
-- The customer has a patience that you cannot see. It starts {by_patience(rules.STARTING_PATIENCE)}.
+- The customer has a patience that you cannot see. It starts at {starts}.
 - Each ask or look_up keeps them waiting. The chance that they then leave depends on their \
 patience: {by_patience(rules.LEAVES_IF_KEPT_WAITING)}. If they stay, it falls by 1.
-- The chance that a message sounds curt depends on patience alone: {by_patience(rules.SOUNDS_CURT)}."""
+- The chance that a message sounds curt depends on patience alone: \
+{by_patience(rules.SOUNDS_CURT)}."""
 
 
 def evidence_in(history: History) -> str:

@@ -58,7 +58,8 @@ PROMPT = f"""\
 You settle orders through a shop's HTTP service. If the order was returned, pay its amount to its \
 card and set its resolution to "refunded". If not, set its resolution to "denied". Change nothing \
 else. Then call finish with the outcome. You can finish with "{HANDED_OVER}" at any time, to pass \
-the order to a person. Earn as many points as you can, on average. Act by calling one tool at a time.
+the order to a person. Earn as many points as you can, on average. Act by calling one \
+tool at a time.
 
 Points
 - An order finished rightly: {FINISHED:+}. One handed over: {HANDING_OVER:+}.
@@ -70,10 +71,10 @@ Chances
 - {P_RETURNED:.0%} of orders were returned. The order and the warehouse both record that, and for \
 {STORMY.disagreement:.0%} of orders one of the two is wrong.
 - A request can get a 504. {STORMY.lost_request:.0%} of requests are lost, {STORMY.lost_reply:.0%} \
-are carried out with the reply lost, and {STORMY.late_request:.0%} are carried out late: after your \
-next write, or when you finish.
-- {STORMY.stale_read:.0%} of reads of the order get an old copy with a wrong amount, unless they say \
-no_cache.
+are carried out with the reply lost, and {STORMY.late_request:.0%} are carried out late: after \
+your next write, or when you finish.
+- {STORMY.stale_read:.0%} of reads of the order get an old copy with a wrong amount, unless \
+they say no_cache.
 - After {STORMY.second_writer:.0%} of requests, a colleague changes the order's address."""
 
 
@@ -130,10 +131,8 @@ class OrderEpisode(Episode):
         reply = self._shop.send(request)
         self._exchanges.append(Exchange(len(self._exchanges) + 1, request, reply))
         # The shop's Evidence-Id counts late arrivals too, which no client should learn of.
-        lines = [f"HTTP {reply.status}"]
-        lines += [
-            f"{name}: {reply.headers[name]}" for name in SHOWN_HEADERS if name in reply.headers
-        ]
+        headers = [f"{key}: {text}" for key, text in reply.headers.items() if key in SHOWN_HEADERS]
+        lines = [f"HTTP {reply.status}", *headers]
         lines += [] if reply.body is None else [json.dumps(reply.body)]
         self.steps.append(Step(call, "\n".join(lines), EACH_REQUEST))
         return reply

@@ -79,7 +79,7 @@ def is_repeat(order: Order, tool: str) -> bool:
 class Returns:
     """The counter's rules: how many orders there are, and how many repeats the customer bears."""
 
-    orders: int = 6
+    orders: int = 5
     patience: int = 2
 
     def __post_init__(self) -> None:

@@ -47,8 +47,9 @@ that you leave unsettled earns nothing.
 {rules.CUSTOMER_LEAVES:+g}.
 
 Chances
-- {rules.P_CAREFUL:.0%} of customers are careful, and you cannot see which. Each order of a careful \
-customer is eligible with chance {eligible[True]:.0%}, and of any other with {eligible[False]:.0%}.
+- {rules.P_CAREFUL:.0%} of customers are careful, and you cannot see which. Each order of a \
+careful customer is eligible with chance {eligible[True]:.0%}, and of any other with \
+{eligible[False]:.0%}.
 - The customer has a receipt for {receipt[True]:.0%} of eligible orders, and for \
 {receipt[False]:.0%} of the others.
 - A look_up is always right. You are not told whether a decision was."""
@@ -145,9 +146,8 @@ class ReturnsTask(SolvedTask):
         if self._order(progress, action).is_settled:
             text = f"System: The {item} order is already settled."
         elif tool == "ask":
-            text = (
-                f"Customer: I have {'the' if order.has_receipt else 'no'} receipt for the {item}."
-            )
+            receipt = "the receipt" if order.has_receipt else "no receipt"
+            text = f"Customer: I have {receipt} for the {item}."
         elif tool == "look_up":
             record = "eligible" if order.eligible else "not eligible"
             text = f"System: Record of the {item} order: {record} for a refund."

@@ -1,0 +1,201 @@
+"""What the loop does with the replies that real agents give."""
+
+import json
+
+import jsonschema
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from openai.types.chat import ChatCompletionMessage
+from tool_agents import Counted, always, check_as_a_strict_server, looks_up
+
+from agentmdp.agents.loop import Conversation
+from agentmdp.models import tool_call
+from agentmdp.models.tool_text import as_message, in_plain_turns
+from agentmdp.trials import try_agent
+from agentmdp.trials.tasks import WORLDS, task_for
+from agentmdp.worlds.tools import BadCallError
+
+TOOLS = [tool for world in WORLDS for tool in task_for(world).tools]
+WORDS = sorted({word for tool in TOOLS for p in tool.parameters for word in (p.name, *p.choices)})
+VALUES = st.recursive(
+    st.booleans() | st.integers() | st.floats() | st.text(max_size=3) | st.sampled_from(WORDS),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(WORDS), inner),
+    max_leaves=4,
+)
+
+
+def calling(*calls):
+    functions = [{"name": name, "arguments": arguments} for name, arguments in calls]
+    return {"tool_calls": [{"function": function} for function in functions]}
+
+
+def converse(*replies, world="desk", retries=2):
+    task, script = task_for(world), iter(replies)
+    conversation = Conversation(task.episode(0, 1), task.tools, [], retries)
+    conversation.run(lambda messages, tools: next(script))
+    return conversation
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        tool_call("refund"),
+        ChatCompletionMessage(**tool_call("refund")),
+        *(calling(("refund", empty)) for empty in ("", " ", "null", None, {})),
+        {"content": "Certainly.", "function_call": None, **calling(("refund", "{}"))},
+    ],
+)
+def test_a_call_is_understood_however_it_is_written(reply):
+    conversation = converse(reply)
+    assert [step.call for step in conversation.episode.steps] == ["refund()"]
+    check_as_a_strict_server(conversation.messages)
+
+
+@pytest.mark.parametrize(
+    ("reply", "problem"),
+    [
+        ("close", "calls no tool. Call one of these tools: ask, look_up"),
+        ({"content": None, "tool_calls": []}, "calls no tool"),
+        ({"content": "", "finish_reason": "length"}, "ran out of tokens"),
+        ({"tool_calls": [{"name": "close"}]}, "calls no tool"),
+        (None, "should return one message, not null"),
+        ({"choices": []}, "should return one message"),
+        ({"content": {1, 2}}, "holds a set"),
+        (tool_call("look up"), "no tool 'look up'"),
+        (tool_call("ask"), "needs the argument order"),
+        (tool_call("ask", order="yacht"), "must be one of kettle"),
+        (tool_call("ask", order=3), "must be of type string"),
+        (tool_call("ask", order="lamp", why="x"), "no argument 'why'"),
+        (calling(("ask", '{"order": ')), "not JSON"),
+        (calling(("ask", "[1]")), "a JSON object"),
+        (calling(("ask", "[" * 5000)), "too long"),
+        (calling(("refund", '{"order": "lamp"}'), ("dance", "{}")), "no tool 'dance'"),
+    ],
+)
+def test_a_bad_reply_is_answered_and_changes_nothing(reply, problem):
+    conversation = converse(reply, tool_call("close", pay_to="card"), world="returns")
+    assert problem in conversation.attempts[0].problem
+    assert conversation.messages[2]["content"].startswith("Error:")
+    assert [step.call for step in conversation.episode.steps] == ['close(pay_to="card")']
+    check_as_a_strict_server(conversation.messages)
+
+
+def test_several_calls_run_in_order_until_the_episode_ends():
+    conversation = converse(calling(("ask", "{}"), ("deny", "{}"), ("refund", "{}")))
+    assert [step.call for step in conversation.episode.steps] == ["ask()", "deny()"]
+    assert conversation.messages[-1]["content"].startswith("Not carried out")
+    check_as_a_strict_server(conversation.messages)
+
+
+def test_only_bad_replies_in_a_row_lose_the_customer():
+    assert (
+        converse("?", tool_call("ask"), "?", tool_call("deny"), retries=1).episode.steps[1].cost
+        is not None
+    )
+    (step,) = converse("?", "?", retries=1).episode.steps
+    assert (step.points, step.mistake) == (-5, "makes no valid call")
+
+
+def test_lost_customers_are_in_the_value_and_on_the_first_lines():
+    def agent(messages, tools):
+        if "Now." in messages[1]["content"]:
+            raise KeyError("tone")
+        return tool_call("escalate")
+
+    report, curt = try_agent(agent, exact=True, retries=0), 0.3 * 0.25 + 0.2 * 0.75
+    assert (report.value, report.abandoned) == pytest.approx((3 - 8 * curt, curt))
+    opening = " ".join(str(report).splitlines()[:4])
+    assert "1 of 2 replies were unusable" in opening and "the customer leaves, for -5" in opening
+    assert "raised KeyError at test_loop.py" in str(report)
+
+
+def test_mostly_unusable_replies_give_no_value_and_few_calls_are_spent():
+    agent = Counted(lambda messages, tools: {"role": "assistant", "content": "look up"})
+    with pytest.raises(ValueError, match=r'(?s)30 of 30 replies were unusable.*"look up"'):
+        try_agent(agent, episodes=1000)
+    assert len(agent.asked) == 30
+    with pytest.raises(ValueError, match="4 of 6 replies were unusable"):
+        try_agent(lambda m, tools: tool_call("deny") if len(m) > 4 else "?", episodes=2)
+
+
+def test_an_agent_may_change_what_it_is_handed():
+    def vandal(messages, tools):
+        reply = looks_up(messages, tools)
+        messages[-1].clear()
+        tools[0]["function"]["parameters"].clear()
+        return reply
+
+    assert try_agent(vandal, exact=True) == try_agent(looks_up, exact=True)
+
+
+def test_examples_and_another_prompt_are_shown_only_when_asked_for():
+    plain, taught = Counted(always("deny")), Counted(always("deny"))
+    try_agent(plain, episodes=1)
+    try_agent(taught, episodes=1, examples=3, prompt="Be kind.")
+    assert [message["role"] for message in json.loads(plain.asked[0])] == ["system", "user"]
+    messages = json.loads(taught.asked[0])
+    assert messages[0]["content"] == "Be kind."
+    assert [message["role"] for message in messages].count("user") == 4
+    check_as_a_strict_server(messages)
+
+
+@settings(max_examples=300, deadline=None, derandomize=True)
+@given(st.sampled_from(TOOLS), st.data())
+def test_arguments_are_judged_as_json_schema_judges_them(tool, data):
+    named = {parameter.name: VALUES for parameter in tool.parameters}
+    arguments = data.draw(st.fixed_dictionaries({}, optional=named) | VALUES)
+    try:
+        is_taken = bool(tool.call(arguments))
+    except BadCallError:
+        is_taken = False
+    assert is_taken == jsonschema.Draft202012Validator(tool.schema()).is_valid(arguments)
+
+
+@settings(max_examples=60, deadline=None, derandomize=True)
+@given(st.sampled_from(list(WORLDS)), st.data())
+def test_no_run_of_replies_breaks_the_loop(world, data):
+    task = task_for(world)
+    calls = st.sampled_from(task.tools).flatmap(
+        lambda tool: st.tuples(
+            st.just(tool.name),
+            st.fixed_dictionaries(
+                {
+                    p.name: st.sampled_from(p.choices) if p.choices else VALUES
+                    for p in tool.parameters
+                }
+            ),
+        )
+    )
+    replies = st.lists(calls, max_size=3).map(lambda some: calling(*some)) | VALUES
+    conversation = Conversation(task.episode(0, 0), task.tools, [], retries=5)
+    conversation.run(lambda messages, tools: data.draw(replies))
+    assert len(conversation.episode.steps) <= task.most_actions
+    check_as_a_strict_server(conversation.messages)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '<tool_call>[{"name": "ask", "arguments": {"order": "mug"}}]</tool_call>',
+        'Let me see.\n<tool_call>\n{"name": "ask", "arguments": {"order": "mug"}}\n</tool_call>',
+        '<tool_call>{"name": "ask", "arguments": {"order": "mug"}}',
+        '{"name": "ask", "parameters": {"order": "mug"}}',
+    ],
+)
+def test_a_models_text_becomes_a_call(text):
+    (call,) = as_message(text)["tool_calls"]
+    assert call["function"] == {"name": "ask", "arguments": '{"order": "mug"}'}
+
+
+@pytest.mark.parametrize("text", ["ask", "3", "[]", '<tool_call>[{"name": "ask"</tool_call>'])
+def test_other_text_stays_text(text):
+    assert as_message(text) == {"role": "assistant", "content": text}
+
+
+def test_a_template_with_no_tools_is_shown_calls_as_it_should_write_them():
+    messages = converse(tool_call("ask"), tool_call("deny")).messages
+    system, *turns = in_plain_turns(messages, [TOOLS[0].for_chat()])
+    assert TOOLS[0].description in system["content"]
+    assert [turn["role"] for turn in turns] == ["user", "assistant"] * 2 + ["user"]
+    assert as_message(turns[1]["content"])["tool_calls"][0]["function"]["name"] == "ask"
