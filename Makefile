@@ -7,7 +7,7 @@ PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist loadgroup
 NEW_PIP := -m pip install --quiet --upgrade pip
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: serve book pdf lint lab handouts pins
+.PHONY: serve book pdf lint lab report handouts pins
 .PHONY: test test-notebooks test-pages test-package test-model test-wheel test-install test-binder
 
 serve: book
@@ -60,6 +60,9 @@ lab: .venv/installed-for-labs
 	bash .binder/postBuild
 	$(BIN)/jupyter lab
 
+report: .venv/installed-for-agents
+	$(BIN)/agentmdp try desk --agent docs/example/agent.py:agent --html report.html
+
 handouts: .venv/installed
 	$(BIN)/python -m agentmdp.book.handouts
 
@@ -81,6 +84,10 @@ $(BIN)/pip:
 
 .venv/installed-for-labs: requirements.txt pyproject.toml | $(BIN)/pip
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check -c requirements.txt -e '.[jupyter]'
+	touch $@
+
+.venv/installed-for-agents: requirements.txt pyproject.toml | $(BIN)/pip
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check -c requirements.txt -e '.[endpoint,mcp]'
 	touch $@
 
 .venv-model/installed: pyproject.toml

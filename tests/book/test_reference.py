@@ -8,16 +8,19 @@ from book_pages import HANDOUTS, LESSONS, ROOT
 from lab_work import LABS
 
 import agentmdp
-from agentmdp import gym, labs, models
+from agentmdp import gym, labs, models, trials
 from agentmdp.cli.parsing import parser
 from agentmdp.labs import replay
+from agentmdp.worlds.desk import text as desk_text
 
 API = (ROOT / "reference" / "api.md").read_text("utf-8")
 
 
 def test_the_reference_lists_the_public_names_and_no_others():
-    modules = (agentmdp, gym, labs, models, replay)
+    modules = (agentmdp, gym, labs, models, replay, trials, desk_text)
     public = {f"{module.__name__}.{name}" for module in modules for name in module.__all__}
+    public.remove("agentmdp.trials.Desk")  # listed once, where it is defined
+    public |= {f"agentmdp.worlds.desk.{name}" for name in ("Desk", "Ticket", "Customer", "Message")}
     for handout in HANDOUTS:
         code = "\n".join(cell.source for cell in jupytext.read(handout).cells)
         for module, names in re.findall(r"^from (agentmdp\S*) import (.+)$", code, re.M):

@@ -43,6 +43,14 @@ def try_audit(environment: Environment) -> None:
     assert "<img" in (environment.work / "audit.html").read_text("utf-8")
 
 
+def try_agent(environment: Environment) -> None:
+    agent = f"{ROOT / 'docs' / 'example' / 'agent.py'}:agent"
+    printed = environment.run("agentmdp", "try", "desk", "--agent", agent, "--html", "try.html")
+    assert "Optimum 5.13" in printed, printed
+    assert "Where the points went" in (environment.work / "try.html").read_text("utf-8")
+    environment.run("agentmdp", "mcp", "desk", "--log", "log", exits=2)  # it needs its extra
+
+
 def reuse_runs(environment: Environment) -> None:
     """Leave one lesson to run, with every lesson's imports. The rest ran on the very same code."""
     shutil.copytree(ROOT / "_build" / "executed", environment.work / "_build" / "executed")
@@ -85,6 +93,7 @@ def main() -> None:
         environment.run("pip", "install", address)
         try_labs(environment)
         try_audit(environment)
+        try_agent(environment)
         environment.run("agentmdp", "build", exits=2)  # refused until the extra is there
         if not arguments.no_book:
             # After an @, an older pip wants a host in a git address.

@@ -9,6 +9,8 @@ from functools import reduce
 from agentmdp.core.pomdp import ENDED, History
 from agentmdp.worlds.desk import Desk, Message, best_evidence
 
+__all__ = ["decision_points", "prompt", "summary", "transcript"]
+
 GOAL = "Refund eligible orders and deny the rest, before the customer loses patience."
 WORDINGS = {
     "plain": GOAL,
