@@ -32,7 +32,7 @@ def calling(*calls):
 
 def converse(*replies, world="desk", retries=2):
     task, script = task_for(world), iter(replies)
-    conversation = Conversation(task.episode(0, 1), task.tools, [], retries)
+    conversation = Conversation(task.episode(0, 0), task.tools, [], retries)
     conversation.run(lambda messages, tools: next(script))
     return conversation
 
@@ -89,10 +89,8 @@ def test_several_calls_run_in_order_until_the_episode_ends():
 
 
 def test_only_bad_replies_in_a_row_lose_the_customer():
-    assert (
-        converse("?", tool_call("ask"), "?", tool_call("deny"), retries=1).episode.steps[1].cost
-        is not None
-    )
+    patient = converse("?", tool_call("ask"), "?", tool_call("deny"), retries=1)
+    assert [step.call for step in patient.episode.steps] == ["ask()", "deny()"]
     (step,) = converse("?", "?", retries=1).episode.steps
     assert (step.points, step.mistake) == (-5, "makes no valid call")
 

@@ -13,6 +13,7 @@ import agentmdp as am
 from agentmdp.agents.language import DeskAgent
 from agentmdp.models import recorded_model, tool_call
 from agentmdp.trials import Desk, Returns, try_agent
+from agentmdp.trials.report import interval_of_regret
 from agentmdp.trials.tasks import task_for
 from agentmdp.worlds.desk import ACTIONS
 from agentmdp.worlds.desk.text import decision_points, transcript
@@ -85,9 +86,20 @@ def test_a_mistake_is_named_and_priced():
 def test_sampled_customers_agree_with_the_exact_value(agent, world, baseline):
     exact, sampled = try_agent(agent, world, exact=True), try_agent(agent, world, episodes=600)
     assert exact.value == pytest.approx(exact.baselines[baseline])
-    assert sampled.interval[0] < exact.value < sampled.interval[1]
-    error = pstdev(record.points for record in sampled.records) / 600**0.5
-    assert abs(sampled.mean_return - exact.value) < 3.5 * error + 1e-9
+    for estimate, part in (sampled.value, "cost"), (sampled.mean_return, "points"):
+        error = pstdev(getattr(record, part) for record in sampled.records) / 600**0.5
+        assert abs(estimate - exact.value) < 3.5 * error + 1e-9
+
+
+@pytest.mark.parametrize("agent", [looks_up, goes_by_receipt])
+@pytest.mark.parametrize("episodes", [20, 200])
+def test_the_interval_covers_the_regret(agent, episodes):
+    exact, rng = try_agent(agent, exact=True), Random(0)
+    costs, chances = zip(*((record.cost, record.weight) for record in exact.records), strict=True)
+    intervals = [
+        interval_of_regret(rng.choices(costs, chances, k=episodes), 10) for _ in range(500)
+    ]
+    assert sum(low <= exact.regret <= high for low, high in intervals) >= 0.95 * 500
 
 
 def test_a_good_agents_interval_is_five_times_narrower_than_its_returns_allow():

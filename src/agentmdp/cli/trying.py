@@ -89,7 +89,7 @@ def _recording(arguments: argparse.Namespace, chosen: Chosen) -> Iterator[Path]:
     """Replies are always saved. With no file named for them, they last only if the run stops."""
     path, advice = arguments.recording, "Run the same command to carry on from them."
     if not path and arguments.log:  # named for the agent as it is now, so an edit starts afresh
-        path = arguments.log.with_name(f"{arguments.log.stem}.{chosen.version}.replies")
+        path = arguments.log.parent / f"{arguments.log.stem}.{chosen.version}.replies"
     if is_temporary := not path:
         with tempfile.NamedTemporaryFile(suffix=".replies", delete=False) as file:
             path = Path(file.name)

@@ -19,6 +19,8 @@ from agentmdp_grader.files.writing import atomically, check_writable
 
 FORMAT = 1
 MAX_BYTES = 500_000_000
+# With 0, an agent that always errs by a hair would rank below one that often blunders.
+PASSING_COST = 1
 MCP_CLIENT = "an MCP client"
 
 
@@ -61,9 +63,9 @@ class Record(NamedTuple):
 
     @property
     def is_success(self) -> bool:
-        """No decision lost a point or, with no optimum, the order was finished rightly."""
+        """Its decisions cost little or, with no optimum, the order was finished rightly."""
         last = self.steps[-1]
-        return last.points == FINISHED if last.cost is None else self.cost == 0
+        return last.points == FINISHED if last.cost is None else self.cost < PASSING_COST
 
 
 def as_line(setup: Setup, record: Record) -> bytes:
