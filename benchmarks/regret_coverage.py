@@ -5,6 +5,7 @@
 Each agent plays a pool of episodes, and runs are drawn from the pool, whose mean is their truth.
 "Precision" is the deviation of an episode's points over that of its summed costs. "Narrower" is the
 width of the normal interval on the mean points over the width of ours, both at 200 episodes.
+"Cautious" is the least coverage at any size, with the cautious value for the lower end.
 """
 
 import sys
@@ -49,7 +50,7 @@ AGENTS = {
     "desk: optimal, with 1 in 10 at random": (desk, slipping(desk, 0.1)),
     "desk: looks up until it knows": (desk, look_up_until_sure),
     "desk: the book's model": (desk, lambda history: CALLS[model(history).sample(rng)]),
-    "desk: denies 1 in 10 of those it knows are eligible": (desk, blundering(0.1)),
+    "desk: optimal, but denies 3% of those it knows are eligible": (desk, blundering(0.03)),
     "returns: goes by each receipt": (returns, returns.rules_of_thumb["Goes by each receipt"]),
     "returns: optimal, with 1 in 50 at random": (returns, slipping(returns, 0.02)),
 }
@@ -64,16 +65,19 @@ def coverage(pool, interval_of):
     return " | ".join(f"{each.mean():.1%}" for each in covered), np.diff(found[200]).mean()
 
 
-print("| Agent | Regret |", " | ".join(map(str, SIZES)), "| Precision | Narrower |")
+print("| Agent | Regret |", " | ".join(map(str, SIZES)), "| Cautious | Precision | Narrower |")
 for name, (task, rule) in AGENTS.items():
     episodes = [task.played(rule, n).steps for n in range(POOL if task is desk else POOL // 5)]
     points = np.array([sum(step.points for step in steps) for steps in episodes])
     costs = np.array([sum(step.cost for step in steps) for steps in episodes])
     cells, width = coverage(costs, lambda run, task=task: interval_of_regret(list(run), task.stake))
+    dearest = task.dearest_mistake
+    cautious, _ = coverage(costs, lambda run, most=dearest: interval_of_regret(list(run), most))
+    cells += " | " + min(cautious.split(" | "), key=lambda cell: float(cell[:-1]))
     gains = points.std() / costs.std(), 2 * 1.96 * points.std() / 200**0.5 / width
     print(f"| {name} | {costs.mean():.2f} | {cells} | {gains[0]:.1f} | {gains[1]:.1f} |")
 for name, contract in {"the whole contract": Contract(), "trusting": TRUSTING}.items():
     episodes = [by_clerk(task_for("orders"), 0, n, contract).steps for n in range(POOL // 5)]
     points = np.array([sum(step.points for step in steps) for steps in episodes])
     cells, _ = coverage(points, lambda run: bounded_mean(run, LEVEL, LEAST_POINTS, FINISHED)[1:])
-    print(f"| orders: {name} | | {cells} | | |")
+    print(f"| orders: {name} | | {cells} | | | |")

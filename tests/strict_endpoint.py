@@ -78,6 +78,7 @@ class Handler(BaseHTTPRequestHandler):
         if status == "slow":
             return time.sleep(1)
         try:
+            require(status != "error in a 200", "Overloaded", 200)
             require(status == 200, f"Trouble with {self.headers['Authorization']}", status)
             choice = (chat if "chat" in self.path else completion)(self.server, body)
             reply = {"choices": [choice], "usage": {"prompt_tokens": 100, "completion_tokens": 7}}

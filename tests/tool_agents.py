@@ -63,7 +63,7 @@ class Counted:
 
 def check_as_a_strict_server(messages):
     """What OpenAI's API and llama.cpp's server demand of a conversation."""
-    waiting = []
+    waiting, ids = [], []
     for message in messages:
         assert not {"usage", "finish_reason", "failure"} & message.keys()
         if message["role"] == "tool":
@@ -75,5 +75,8 @@ def check_as_a_strict_server(messages):
         for call in message.get("tool_calls", []):
             assert call["type"] == "function" and isinstance(call["id"], str)
             assert isinstance(json.loads(call["function"]["arguments"]), dict)
+            assert re.fullmatch("[A-Za-z0-9_-]{1,64}", call["function"]["name"])
+            assert call["id"] not in ids
+            ids.append(call["id"])
             waiting.append(call["id"])
     assert not waiting and messages[-1]["role"] != "assistant"

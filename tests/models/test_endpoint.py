@@ -81,6 +81,7 @@ def test_chats_log_probabilities_score_options_by_their_first_token(server):
     assert model.score("Action:", ["ask", "deny"]) == pytest.approx({"ask": 0.5, "deny": 0.2})
     assert len(server.bodies) == 1
     assert model.score("Action:", ["ask", "ask me"]) == {"ask": 0.25, "ask me": 0}  # by sampling
+    assert model.score("Go", ["ask", "deny"]) == {"ask": 0.25, "deny": 0.25}  # starts otherwise
 
 
 def test_a_reasoning_model_is_given_room_to_answer(server):
@@ -93,7 +94,7 @@ def test_a_reasoning_model_is_given_room_to_answer(server):
 
 def test_replies_with_no_text_are_not_scored(server):
     server.style, server.agent = "chat", always("ask")
-    with pytest.warns(UserWarning), pytest.raises(EndpointError, match="4 of 4 replies"):
+    with pytest.warns(UserWarning), pytest.raises(EndpointError, match="most of 4 replies"):
         EndpointModel("m", server.url, samples=4).score("Action:", ["ask", "deny"])
 
 
@@ -124,6 +125,12 @@ def test_episodes_run_side_by_side(server):
 
     server.agent = agent
     assert main(["try", "desk", "--model", "m", "--endpoint", server.url, "--episodes", "16"]) == 0
+
+
+def test_an_error_that_comes_with_a_200_is_shown(server):
+    server.faults = ["error in a 200"]
+    with pytest.raises(EndpointError, match="failed for m: Overloaded"):
+        try_agent(EndpointAgent("m", server.url))
 
 
 def test_an_outage_stops_the_run_and_is_not_held_against_the_agent(server, tmp_path):

@@ -7,8 +7,9 @@ import torch
 
 from agentmdp.agents.deliberation import METHODS, attempt
 from agentmdp.agents.proposers import ModelProposer
-from agentmdp.models import HuggingFaceModel
+from agentmdp.models import HuggingFaceAgent, HuggingFaceModel, tool_call
 from agentmdp.models.hugging_face import COURSE_MODEL, COURSE_REVISION
+from agentmdp.trials import try_agent
 from agentmdp.worlds.puzzles import roads
 
 
@@ -45,3 +46,21 @@ def test_samples_repeat_and_follow_the_models_probabilities(model):
 def test_each_way_of_deliberating_runs_on_it(model, method):
     result = attempt(METHODS[method], ModelProposer(model), roads(0, 0, steps=2), budget=6, seed=0)
     assert len(result.moves) == 2 <= result.calls <= 6
+
+
+TEMPLATE_WITH_TOOLS = (
+    "{{ tools | tojson }}{% for m in messages %}{{ m.role }}: {{ m.content }}"
+    "{% for c in m.tool_calls %}{{ c.function.arguments.order }}{% endfor %}{% endfor %}"
+)
+
+
+def test_a_chat_model_plays_the_desk_through_its_template():
+    agent = HuggingFaceAgent(COURSE_MODEL, COURSE_REVISION, max_new_tokens=24)
+    report = try_agent(agent, episodes=1, retries=0)
+    assert report.unusable_replies == 0 and report.tokens["prompt_tokens"] > 500
+
+    messages, tools = report.records[0].messages[:2], [report.task.tools[0].for_chat()]
+    assert "<tools>" in agent.prompt(messages, tools)
+    agent._tokenizer.chat_template = TEMPLATE_WITH_TOOLS
+    prompt = agent.prompt([*messages, tool_call("ask", order="tent")], tools)
+    assert prompt.startswith('[{"type": "function"') and prompt.endswith("tent")

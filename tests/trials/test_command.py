@@ -105,6 +105,30 @@ def test_an_agent_that_plays_at_random_is_replayed_episode_by_episode(folder):
         try_agent(looks_up, recording="kept")
 
 
+@pytest.mark.parametrize("exact", [False, True])
+def test_a_function_that_fails_now_and_then_loses_nothing_and_pays_once(exact):
+    def flaky(messages, tools):
+        if len(agent.asked) % 3 == 0:
+            raise TimeoutError
+        return looks_up(messages, tools)
+
+    agent, options = Counted(flaky), {"episodes": 30, "exact": exact, "recording": "kept"}
+    report = try_agent(agent, **options)
+    assert report.value == try_agent(looks_up, episodes=30, exact=exact).value
+    assert (report.calls, report.unusable_replies) == (len(agent.asked), len(agent.asked) // 3)
+    assert try_agent(None, **options).records == report.records
+    assert try_agent(agent, **options).value == report.value and len(agent.asked) == report.calls
+
+
+def test_a_lasting_outage_in_a_function_stops_the_run_and_spares_the_log(folder):
+    try_agent(looks_up, log="log")
+    before = (folder / "log").read_bytes()
+    agent = Counted(lambda m, tools: looks_up(m, tools) if len(agent.asked) < 300 else 1 / 0)
+    with pytest.raises(ValueError, match="last 30 replies were all unusable"):
+        try_agent(agent, log="log")
+    assert (folder / "log").read_bytes() == before
+
+
 def test_an_exact_recording_is_an_agent():
     try_agent(looks_up, exact=True, recording="kept")
     assert try_agent(recorded_agent("kept"), seed=9) == try_agent(looks_up, seed=9)
@@ -114,11 +138,14 @@ def test_the_command_carries_on_with_or_without_a_log(folder, capsys, data):
     whole = data(*LOOKS_UP)
     assert main([*LOOKS_UP, "--max-calls", "300"]) == 1
     kept = re.search(r"--recording (\S+)", capsys.readouterr().err)[1]
-    assert data(*LOOKS_UP, "--max-calls", "300", "--recording", kept) == whole
+    assert data(*LOOKS_UP, "--max-calls", "300", "--recording", kept) == whole | {
+        "reused_replies": 300
+    }
     logged = [*LOOKS_UP, "--max-calls", "300", "--log", "runs.jsonl"]
     assert main(logged) == 1
     assert 0 < read_report("runs.jsonl").episodes < 200
-    assert data(*logged) == data("report", "runs.jsonl") == whole
+    assert data(*logged) == whole | {"reused_replies": 300}
+    assert data("report", "runs.jsonl") == whole
 
 
 def test_an_edited_agent_is_asked_afresh(folder, data):
@@ -127,6 +154,12 @@ def test_an_edited_agent_is_asked_afresh(folder, data):
         (folder / "mine.py").write_text(source.format(tool))
         found = data("try", "desk", "--agent", "mine.py:act", "--exact", "--log", "runs.jsonl")
         assert found["value"] == pytest.approx(value)
+        assert data("report", "runs.jsonl")["calls"] == found["calls"] == 2
+    named = ["try", "desk", "--agent", "mine.py:act", "--exact", "--recording", "kept"]
+    assert data(*named)["reused_replies"] == 0
+    (folder / "mine.py").write_text(source.format("refund") + "  # mended")
+    assert main(named) == 2
+    assert data(*named, "--same-agent")["reused_replies"] == 2
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])

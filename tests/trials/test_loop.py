@@ -1,6 +1,7 @@
 """What the loop does with the replies that real agents give."""
 
 import json
+import sys
 
 import jsonschema
 import pytest
@@ -59,9 +60,6 @@ def test_a_call_is_understood_however_it_is_written(reply):
         ({"content": None, "tool_calls": []}, "calls no tool"),
         ({"content": "", "finish_reason": "length"}, "ran out of tokens"),
         ({"tool_calls": [{"name": "close"}]}, "calls no tool"),
-        (None, "should return one message, not null"),
-        ({"choices": []}, "should return one message"),
-        ({"content": {1, 2}}, "holds a set"),
         (tool_call("look up"), "no tool 'look up'"),
         (tool_call("ask"), "needs the argument order"),
         (tool_call("ask", order="yacht"), "must be one of kettle"),
@@ -79,6 +77,30 @@ def test_a_bad_reply_is_answered_and_changes_nothing(reply, problem):
     assert conversation.messages[2]["content"].startswith("Error:")
     assert [step.call for step in conversation.episode.steps] == ['close(pay_to="card")']
     check_as_a_strict_server(conversation.messages)
+
+
+@pytest.mark.parametrize(
+    ("reply", "problem"),
+    [
+        (None, "one message, not null"),
+        ({"choices": []}, "one message"),
+        ({"a": {1}}, "holds a set"),
+    ],
+)
+def test_what_is_no_message_stays_out_of_the_conversation(reply, problem):
+    conversation = converse(reply, tool_call("deny"))
+    assert problem in conversation.attempts[0].problem
+    assert conversation.messages == converse(tool_call("deny")).messages
+
+
+def test_an_agent_that_exits_or_is_async_gets_no_value():
+    async def later(messages, tools):
+        return tool_call("deny")
+
+    with pytest.raises(ValueError, match="is async"):
+        try_agent(later)
+    with pytest.raises(ValueError, match=r"raised SystemExit at test_loop\.py"):
+        try_agent(lambda messages, tools: sys.exit(0))
 
 
 def test_several_calls_run_in_order_until_the_episode_ends():
@@ -142,7 +164,7 @@ def test_examples_and_another_prompt_are_shown_only_when_asked_for():
 @given(st.sampled_from(TOOLS), st.data())
 def test_arguments_are_judged_as_json_schema_judges_them(tool, data):
     named = {parameter.name: VALUES for parameter in tool.parameters}
-    arguments = data.draw(st.fixed_dictionaries({}, optional=named) | VALUES)
+    arguments = data.draw(st.fixed_dictionaries({}, optional=named | {"other": st.just(1)}))
     try:
         is_taken = bool(tool.call(arguments))
     except BadCallError:

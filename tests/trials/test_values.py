@@ -17,6 +17,7 @@ from agentmdp.trials.report import interval_of_regret
 from agentmdp.trials.tasks import task_for
 from agentmdp.worlds.desk import ACTIONS
 from agentmdp.worlds.desk.text import decision_points, transcript
+from agentmdp.worlds.desk.tools import ACTION_OF
 
 HISTORIES = Desk().pomdp().history_mdp()
 BY_TEXT = {transcript(history): history for history in decision_points(Desk())}
@@ -100,6 +101,15 @@ def test_the_interval_covers_the_regret(agent, episodes):
         interval_of_regret(rng.choices(costs, chances, k=episodes), 10) for _ in range(500)
     ]
     assert sum(low <= exact.regret <= high for low, high in intervals) >= 0.95 * 500
+
+
+def test_the_cautious_value_allows_for_a_blunder_that_has_not_shown():
+    task = task_for("desk")
+    costs = [task.cost(history, call) for history in BY_TEXT.values() for call in task.calls]
+    assert max(costs) == pytest.approx(task.dearest_mistake)
+    report = try_agent(with_tools(lambda history: ACTION_OF[task.best_call(history).tool]))
+    unseen_rate = 1 - 0.025 ** (1 / 200)  # Clopper and Pearson's limit, for none in 200
+    assert report.cautious_value == pytest.approx(report.optimum - 30 * unseen_rate)
 
 
 def test_a_good_agents_interval_is_five_times_narrower_than_its_returns_allow():

@@ -8,6 +8,7 @@ from agentmdp.core.pomdp import ENDED
 from agentmdp.trials.baselines import baselines
 from agentmdp.trials.tasks import task_for
 from agentmdp.worlds.returns import Returns
+from agentmdp.worlds.returns.rules import Action, Order, Progress
 from agentmdp.worlds.returns.tools import as_call
 from agentmdp.worlds.tools import Call
 
@@ -19,6 +20,7 @@ def check_every_cost(counter, mdp, progress_at):
         q = am.action_values(mdp, values, state)
         ours = {action: task.cost(progress_at(state), as_call(action)) for action in q}
         assert ours == pytest.approx({action: values[state] - q[action] for action in q}, abs=1e-7)
+        assert max(ours.values()) <= task.dearest_mistake
 
 
 def test_every_cost_is_that_of_the_history_mdp():
@@ -51,6 +53,21 @@ def test_the_way_to_pay_is_said_once_and_needed_last():
     (way,) = (way for way in ("card", "voucher", "bank") if way in episode.opening)
     assert episode.steps[-1].call == f'close(pay_to="{way}")'
     assert not any(way in step.result for step in episode.steps)
+
+
+@pytest.mark.parametrize(
+    ("tool", "argument", "mistake"),
+    [
+        ("look_up", "mug", "looks up an order when another question is better"),
+        ("refund", "bicycle", "refunds without evidence on the order"),
+        ("deny", "bicycle", "denies against the weight of the evidence"),
+        ("close", "card", "closes with orders unsettled"),
+        ("close", "bank", "closes with orders unsettled, and pays the wrong way too"),
+    ],
+)
+def test_a_first_move_is_blamed_for_what_is_wrong_with_it(tool, argument, mistake):
+    task, start = task_for("returns"), Progress((Order(),) * 5, "card")
+    assert task.mistake(start, as_call(Action(tool, argument)), task.best_call(start)) == mistake
 
 
 def test_the_customer_leaves_at_the_third_repeat():

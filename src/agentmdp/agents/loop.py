@@ -42,14 +42,19 @@ class Conversation:
     def answer(self, reply: Message) -> None:
         """Carry out the reply's calls in order. If any of them is invalid, none is carried out."""
         attempt = Attempt(len(self.messages), reply.get("usage"))
-        message = for_history(reply, attempt.place)
+        if FAILURE in reply:  # there is nothing to answer, so the agent is simply asked again
+            self._count_as_unusable(attempt._replace(problem=str(reply[FAILURE])))
+            return
+        message = for_history(reply, self.messages)
         self.messages.append(message)
         try:
             calls = calls_in(reply, self.tools)
         except BadCallError as error:
-            problem = str(reply.get(FAILURE) or f"Error: {error}.")
-            self.attempts.append(attempt._replace(problem=problem, reply=_shown(reply)))
-            self._refuse(message, f"Error: {error}. Nothing was carried out.")
+            problem = f"Error: {error}. Nothing was carried out."
+            # Each call needs an answer of its own, or a server refuses the next request.
+            answers = [_result_of(request, problem) for request in message.get("tool_calls", [])]
+            self.messages += answers or [{"role": "user", "content": problem}]
+            self._count_as_unusable(attempt._replace(problem=problem, reply=_shown(reply)))
             return
         self.attempts.append(attempt)
         self._bad_in_a_row = 0
@@ -57,10 +62,8 @@ class Conversation:
             result = TOO_LATE if self.episode.is_over else self.episode.act(call)
             self.messages.append(_result_of(request, result))
 
-    def _refuse(self, message: Message, error: str) -> None:
-        # Each call needs an answer of its own, or a server refuses the next request.
-        answers = [_result_of(request, error) for request in message.get("tool_calls", [])]
-        self.messages += answers or [{"role": "user", "content": error}]
+    def _count_as_unusable(self, attempt: Attempt) -> None:
+        self.attempts.append(attempt)
         self._bad_in_a_row += 1
         if self._bad_in_a_row > self.retries:
             self.episode.abandon()
@@ -70,6 +73,6 @@ def _result_of(request: dict[str, Any], text: str) -> Message:
     return {"role": "tool", "tool_call_id": request["id"], "content": text}
 
 
-def _shown(reply: Message) -> str | None:
+def _shown(reply: Message) -> str:
     said = {key: value for key, value in reply.items() if key != "usage"}
-    return None if FAILURE in reply else json.dumps(said, ensure_ascii=False)
+    return json.dumps(said, ensure_ascii=False)

@@ -1,6 +1,7 @@
 """From whatever an agent returns to calls that a world can carry out, or to an error."""
 
 import json
+import re
 import traceback
 from collections.abc import Sequence
 from pathlib import Path
@@ -20,10 +21,8 @@ def ask(agent: Agent, messages: list[Message], tools: list[dict[str, Any]]) -> M
         reply = agent(*json.loads(json.dumps([messages, tools])))
     except RunStoppedError:
         raise
-    except Exception as error:
-        where = traceback.extract_tb(error.__traceback__)[-1]
-        place = f"{Path(where.filename).name}, line {where.lineno}"
-        return {FAILURE: f"The agent raised {type(error).__name__} at {place}: {error}"}
+    except (Exception, SystemExit) as error:
+        return {FAILURE: f"The agent raised {type(error).__name__}{_place_of(error)}: {error}"}
     try:
         plain = json.loads(json.dumps(reply, default=_from_sdk))
     except (TypeError, ValueError, RecursionError) as error:
@@ -33,6 +32,13 @@ def ask(agent: Agent, messages: list[Message], tools: list[dict[str, Any]]) -> M
     if not isinstance(plain, dict) or "choices" in plain:
         return {FAILURE: f"The agent should return one message, not {json.dumps(plain)[:200]}"}
     return plain
+
+
+def _place_of(error: BaseException) -> str:
+    """The last line that ran in the agent's own file, and not in a library that it called."""
+    frames = traceback.extract_tb(error.__traceback__)[1:]
+    own = [frame for frame in frames if frame.filename == frames[0].filename]
+    return f" at {Path(own[-1].filename).name}, line {own[-1].lineno}" if own else ""
 
 
 def _from_sdk(thing: Any) -> Any:
@@ -46,8 +52,9 @@ def calls_in(reply: Message, tools: Sequence[Tool]) -> list[Call]:
     by_name, calls = {tool.name: tool for tool in tools}, []
     choose = f"Call one of these tools: {', '.join(by_name)}"
     if not (requests := _requests(reply)):
-        is_cut = reply.get("finish_reason") == "length"
-        raise BadCallError(f"the reply {'ran out of tokens and ' * is_cut}calls no tool. {choose}")
+        if reply.get("finish_reason") == "length":
+            raise BadCallError(f"the reply ran out of tokens before it called a tool. {choose}")
+        raise BadCallError(f"the reply calls no tool. {choose}")
     for request in requests:
         name = request["function"]["name"]
         if name not in by_name:
@@ -56,33 +63,36 @@ def calls_in(reply: Message, tools: Sequence[Tool]) -> list[Call]:
     return calls
 
 
-def for_history(reply: Message, place: int) -> Message:
-    """The reply in a form that any server will take back, whatever was wrong with it."""
+def for_history(reply: Message, earlier: list[Message]) -> Message:
+    """The reply, without the faults for which a server would refuse the next request."""
     message = {key: value for key, value in reply.items() if key not in ABOUT_A_REPLY}
     message.pop("tool_calls", None)
     if not (requests := _requests(reply)):
         return message | {"role": "assistant", "content": reply.get("content") or "(no reply)"}
-    calls = []
-    for number, request in enumerate(requests):
+    calls, ids = [], [before["tool_call_id"] for before in earlier if before["role"] == "tool"]
+    for request in requests:
         try:
             arguments = _arguments(request)
         except BadCallError:
             arguments = {}
-        function = {"name": request["function"]["name"], "arguments": json.dumps(arguments)}
-        name = request.get("id") or f"call_{place}_{number}"
-        calls.append(request | {"id": name, "type": "function", "function": function})
+        name = re.sub(r"[^\w-]", "_", request["function"]["name"][:64], flags=re.ASCII)
+        given = request.get("id")
+        is_new = isinstance(given, str) and given not in ("", *ids)
+        ids.append(given if is_new else f"call{len(ids):05}")
+        function = {"name": name or "_", "arguments": json.dumps(arguments)}
+        calls.append(request | {"id": ids[-1], "type": "function", "function": function})
     return {"content": None} | message | {"role": "assistant", "tool_calls": calls}
 
 
 def _requests(reply: Message) -> list[dict[str, Any]]:
     """The reply's tool calls, or none unless each at least names a function."""
     requests = reply.get("tool_calls")
-    for request in requests if isinstance(requests, list) else [None]:
-        match request:
-            case {"function": {"name": str()}}:
-                continue
-        return []
-    return list(requests or [])
+    return requests if isinstance(requests, list) and all(map(_has_name, requests)) else []
+
+
+def _has_name(request: Any) -> bool:
+    function = request.get("function") if isinstance(request, dict) else None
+    return isinstance(function, dict) and isinstance(function.get("name"), str)
 
 
 def _arguments(request: dict[str, Any]) -> dict[str, Any]:

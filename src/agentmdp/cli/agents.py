@@ -20,7 +20,7 @@ JOBS_FOR_AN_ENDPOINT = 8
 class Chosen(NamedTuple):
     agent: Agent | None
     name: str | None = None
-    version: str = ""  # changes with the agent's file, or with a model's address and options
+    version: str | None = None  # a hash of its file, or of a model's address and options
     jobs: int = 1
 
 
@@ -30,7 +30,8 @@ def chosen_agent(arguments: argparse.Namespace) -> Chosen:
         raise ValueError("--endpoint and --option need --model")
     if arguments.agent:
         agent, source = _function(arguments.agent)
-        return Chosen(agent, Path(arguments.agent).name, digest(arguments.agent, source)[:8])
+        name = Path(arguments.agent).name
+        return Chosen(agent, name, digest(name, source)[:8])
     if not model:
         if not arguments.recording:
             raise ValueError("name an agent, with --agent FILE.py:NAME, --model or --recording")
@@ -63,7 +64,7 @@ def _function(address: str) -> tuple[Agent, str]:
         raise ValueError(f"--agent needs FILE.py:NAME or MODULE:NAME, not {address!r}")
     try:
         module = _imported(place)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise ValueError(f"cannot load {place}: {type(error).__name__}: {error}") from None
     try:
         agent = attrgetter(name)(module)

@@ -73,6 +73,7 @@ def _add_try_options(command: argparse.ArgumentParser) -> None:
     add("--endpoint", metavar="URL", help="an OpenAI-compatible API. Its key: OPENAI_API_KEY")
     add("--option", action="append", default=[], metavar="KEY=VALUE", help="for the model")
     add("--recording", type=Path, metavar="FILE", help="keep replies here, or alone, replay them")
+    add("--same-agent", action="store_true", help="use a recording from before the agent changed")
     add("--examples", type=int, default=0, metavar="N", help="first show N optimal episodes")
     add("--jobs", type=int, metavar="N", help="episodes at a time (1, or 8 at an endpoint)")
     add("--max-calls", type=int, metavar="N", help="stop after this many new calls")
@@ -138,7 +139,7 @@ def parser() -> argparse.ArgumentParser:
     command = subparsers.add_parser(
         "try",
         help="run your agent in a world, and see where it loses",
-        epilog="Exits with 1 at the cap on calls, and with 2 if most replies are unusable.",
+        epilog="Exits with 1 at the cap on calls, and with 2 if anything else leaves no value.",
     )
     _add_try_options(command)
     command.set_defaults(run=commands.try_agent)

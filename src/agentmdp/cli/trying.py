@@ -12,8 +12,12 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from filelock import FileLock, Timeout
+
 from agentmdp.cli.agents import Chosen, chosen_agent
 from agentmdp.core.arguments import whole
+from agentmdp.models import EndpointAgent
+from agentmdp.models.chat import RunStoppedError
 from agentmdp.models.kept_replies import is_recording
 from agentmdp.trials import Report, read_report, try_agent
 from agentmdp.trials.mcp_server import Session, serve
@@ -38,6 +42,7 @@ def run_try(arguments: argparse.Namespace) -> None:
         warnings.showwarning = lambda message, *_, **__: _say(f"Warning: {message}")
         chosen = chosen_agent(arguments)
         options |= {"name": chosen.name, "prompt": prompt, "progress": True}
+        options["version"] = None if arguments.same_agent else chosen.version
         options["jobs"] = chosen.jobs if arguments.jobs is None else arguments.jobs
         with _recording(arguments, chosen) as recording:
             report = try_agent(chosen.agent, world, recording=recording, **options)
@@ -52,16 +57,16 @@ def run_report(arguments: argparse.Namespace) -> None:
 def run_mcp(arguments: argparse.Namespace) -> None:
     if not find_spec("mcp"):
         raise ValueError('MCP needs an extra: pip install ".[mcp]"')
-    session = Session(
-        task_for(_world(arguments)),
-        arguments.log,
-        whole(arguments.episodes, "episodes", 1),
-        whole(arguments.seed, "seed"),
-        whole(arguments.retries, "retries"),
-        _prompt(arguments.prompt),
-    )
-    serve(session)
-    _say(f"Episodes finished: {len(session.records)}. See: agentmdp report {arguments.log}")
+    task, log = task_for(_world(arguments)), arguments.log
+    episodes, prompt = whole(arguments.episodes, "episodes", 1), _prompt(arguments.prompt)
+    check_writable(log)
+    try:  # a client may start a second server before its first has gone
+        lock = FileLock(log.with_name(f".{log.name}.lock")).acquire(timeout=3)
+    except Timeout:
+        raise ValueError(f"another server is writing {log}: give each its own log") from None
+    with lock:
+        serve(session := Session(task, log, episodes, arguments.seed, arguments.retries, prompt))
+    _say(f"Episodes finished: {len(session.records)}. See: agentmdp report {log}")
 
 
 def _world(arguments: argparse.Namespace) -> World:
@@ -96,12 +101,18 @@ def _recording(arguments: argparse.Namespace, chosen: Chosen) -> Iterator[Path]:
         advice = f"To carry on from them, add --recording {path}"
     try:
         yield path
-    except BaseException:
-        if chosen.agent and is_recording(path):
-            _say(f"The replies so far are in {path}. {advice}")
-        elif path.is_file() and not path.stat().st_size:
+    except BaseException as error:
+        if is_recording(path) and chosen.agent is not None:
+            if isinstance(error, RunStoppedError | KeyboardInterrupt):
+                _say(f"The replies so far are in {path}. {advice}")
+            elif not arguments.recording:
+                _say(f"The replies are in {path}. Delete it to ask for them afresh.")
+        elif is_temporary:
             path.unlink()
         raise
+    finally:
+        if isinstance(chosen.agent, EndpointAgent) and (counts := +chosen.agent.counts):
+            _say(", ".join(f"{count:,} {kind}" for kind, count in counts.items()))
     if is_temporary:
         path.unlink()
 
@@ -115,10 +126,11 @@ def _check_page(page: Path | None, *others: Path | None) -> None:
 
 
 def _publish(report: Report, arguments: argparse.Namespace) -> None:
-    print(json.dumps(report.as_data(), indent=1) if arguments.json else report)
     if arguments.html:
         with atomically(arguments.html.resolve()) as file:
             file.write(report.as_html().encode(errors="replace"))
+    print(json.dumps(report.as_data(), indent=1) if arguments.json else report, flush=True)
+    if arguments.html:
         _say(f"Wrote {arguments.html}")
 
 

@@ -10,6 +10,7 @@ from agentmdp.models.chat import RunStoppedError
 
 KEY_VARIABLE = "OPENAI_API_KEY"
 ATTEMPTS = 5
+TIME_TO_REASON = 600  # seconds
 NOT_OFFERED = (400, 404, 405, 422, 501)
 
 
@@ -60,6 +61,10 @@ class Client:
             raise EndpointError(message) from None
         except ValueError:
             reply = None
+        if error_in_reply := getattr(reply, "error", None):  # some gateways send one with a 200
+            raise EndpointError(
+                f"the endpoint failed for {self._model}: {self._words(error_in_reply)}"
+            )
         if not getattr(reply, "choices", None):
             raise UnsupportedError("the endpoint's reply has no choices: check its address")
         whole = reply.model_dump(warnings=False, exclude_none=True)
@@ -69,11 +74,12 @@ class Client:
         status = error.status_code
         if status in (401, 403):  # the server's own words may quote the key
             return EndpointError(f"the endpoint refused the key in {KEY_VARIABLE}")
-        body = error.body
-        words = str(body.get("message", body) if isinstance(body, dict) else body)
-        words = (words.replace(self._key, "[key]") if self._key else words)[:300]
         kind = UnsupportedError if status in NOT_OFFERED else EndpointError
-        return kind(f"the endpoint said {status} for {self._model}: {words}")
+        return kind(f"the endpoint said {status} for {self._model}: {self._words(error.body)}")
+
+    def _words(self, body: Any) -> str:
+        words = str(body.get("message", body) if isinstance(body, dict) else body)
+        return (words.replace(self._key, "[key]") if self._key else words)[:300]
 
     def _count_request(self, request: Any) -> None:
         with self._lock:

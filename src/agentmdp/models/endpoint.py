@@ -12,7 +12,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from agentmdp.models.client import Client, EndpointError, UnsupportedError
+from agentmdp.models.client import TIME_TO_REASON, Client, EndpointError, UnsupportedError
 from agentmdp.models.interface import TOP_TOKENS, as_line
 
 NEGLIGIBLE = 1e-5  # a way of spelling an option that is less likely than this is not followed
@@ -62,12 +62,14 @@ class EndpointModel:
             self._follow(prompt, "", 1.0, found)
             return found
         if self._has_logprobs and _start_differently(options):
-            return self._by_first_token(prompt, options)
+            found = self._by_first_token(prompt, options)
+            if sum(found.values()) > 0.5:  # or else it may begin with its reasoning
+                return found
         replies = self.sample(prompt, self._samples, max_tokens=4 + max(map(len, options)))
         tally = Counter(reply.strip(DECORATION).casefold() for reply in replies)
-        if self._is_chat and tally[""] > len(replies) / 2:
+        if self._is_chat and tally[""] + tally["<think>"] > len(replies) / 2:
             raise EndpointError(
-                f"{tally['']} of {len(replies)} replies from {self.name} have no text, so it "
+                f"most of {len(replies)} replies from {self.name} have no answer, so it "
                 "cannot be scored. If it answers with tool calls, use `agentmdp try`."
             )
         found = {option: tally.pop(option.casefold(), 0) / len(replies) for option in options}
@@ -152,6 +154,8 @@ class EndpointModel:
     def _chat(self, prompt: str, tokens: int, **options: Any) -> dict[str, Any]:
         messages = [{"role": "system", "content": INSTRUCTION}, {"role": "user", "content": prompt}]
         options |= {"max_completion_tokens": tokens, "temperature": 1, "top_p": 1}
+        if self._room:
+            options["timeout"] = TIME_TO_REASON
         return self._client.chat(messages=messages, **options)
 
     def _complete(self, prompt: str, tokens: int, **options: Any) -> dict[str, Any]:

@@ -4,9 +4,8 @@ import warnings
 from typing import Any
 
 from agentmdp.models.chat import Message
-from agentmdp.models.client import Client, UnsupportedError
+from agentmdp.models.client import TIME_TO_REASON, Client, UnsupportedError
 
-TIMEOUT = 600  # seconds, which a reasoning model may need
 SET_BY_THE_LOOP = ("model", "messages", "tools", "stream", "n")
 
 
@@ -20,7 +19,8 @@ class EndpointAgent:
     def __init__(self, name: str, base_url: str, greedy: bool = False, **options: Any) -> None:
         if taken := [option for option in options if option in SET_BY_THE_LOOP]:
             raise ValueError(f"the option {taken[0]} cannot be set")
-        self.name, self._client, self._options = name, Client(name, base_url, TIMEOUT), options
+        self._client, self._options = Client(name, base_url, TIME_TO_REASON), options
+        self.name, self.counts = name, self._client.counts
         self._is_greedy = greedy and "temperature" not in options
 
     def __call__(self, messages: list[Message], tools: list[dict[str, Any]]) -> Message:

@@ -44,8 +44,8 @@ class HuggingFaceAgent:
         is_begun = text.endswith(OPENING)
         stop = {"stop_strings": "</tool_call>", "tokenizer": self._tokenizer} if is_begun else {}
         tokens = self._model.generate(**inputs, **stop, **self._options)[0, length:]
-        written = OPENING * is_begun + self._tokenizer.decode(tokens, skip_special_tokens=True)
-        return as_message(written) | {
+        written = self._tokenizer.decode(tokens, skip_special_tokens=True)
+        return as_message(OPENING + written if is_begun else written) | {
             "usage": {"prompt_tokens": length, "completion_tokens": len(tokens)},
             "finish_reason": "length" if len(tokens) == self._options["max_new_tokens"] else "stop",
         }

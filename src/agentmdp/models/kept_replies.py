@@ -1,8 +1,8 @@
 """An agent's replies, saved as they arrive, so that none is paid for twice.
 
-The file is JSON Lines. The first line has the format and the agent's name. Each further line has
-one reply, a hash of the messages and tools that it answers, and its episode. The episode is there
-since an agent that plays at random may rightly answer the same messages in two ways.
+The file is JSON Lines. The first line has the format, and the agent's name and version. Each
+further line has one reply, a hash of the messages and tools that it answers, and its episode. The
+episode is there since an agent that plays at random may rightly answer one history in two ways.
 """
 
 import hashlib
@@ -15,6 +15,7 @@ from agentmdp_grader.files.text import open_text
 from agentmdp_grader.files.writing import check_writable
 
 FORMAT, KIND = 1, "agentmdp replies"
+EXACT = "exact"  # in place of the episode, where one reply serves for all
 MAX_BYTES = 2_000_000_000
 Key: TypeAlias = tuple[str, str]  # the episode, and the hash
 
@@ -26,14 +27,19 @@ def digest(*things: Any) -> str:
 class KeptReplies:
     """With no path they are kept in memory alone. With no name, the file gives it."""
 
-    def __init__(self, path: Path | None, agent: str | None) -> None:
+    def __init__(self, path: Path | None, agent: str | None, version: str | None = None) -> None:
         self.path, self.replies = path, dict[Key, Message]()
-        header = {"format": FORMAT, "kind": KIND, "agent": agent}
+        header = {"format": FORMAT, "kind": KIND, "agent": agent, "version": version}
         self._unwritten = json.dumps(header)
         if path and (agent is None or (path.exists() and path.stat().st_size)):
             header, self._unwritten = self._read(path), ""
             if agent not in (None, header["agent"]):
                 raise ValueError(f"{path} holds replies of {header['agent']}, and not of {agent}")
+            if version not in (None, header.get("version")):
+                raise ValueError(
+                    f"the agent has changed since {path} was made: choose another file, "
+                    "or add --same-agent if its replies still hold"
+                )
         self.agent = str(header["agent"])
         if path and agent is not None:  # find out now, and not after a call has been paid for
             check_writable(path)
@@ -80,7 +86,7 @@ def recorded_agent(path: str | Path) -> Agent:
     kept = KeptReplies(Path(path), None)
 
     def agent(messages: list[Message], tools: list[dict[str, Any]]) -> Message:
-        if (reply := kept.replies.get(("exact", digest(messages, tools)))) is None:
+        if (reply := kept.replies.get((EXACT, digest(messages, tools)))) is None:
             raise RunStoppedError(f"{path} has no reply to these messages from an exact run")
         return dict(json.loads(json.dumps(reply)))
 

@@ -23,11 +23,11 @@ from agentmdp.trials.records import (
 from agentmdp.trials.tasks import preamble
 from agentmdp.worlds.tools import Task, Tool
 
-BRIEFING = Tool(
-    "briefing",
-    "Read your task, its points and chances, and how the current episode began. Call this first.",
-    is_read_only=True,
+NEXT = Tool(
+    "next_episode",
+    "Begin an episode, and read your task and its opening. Call it first, and after each one ends.",
 )
+GO_ON = f"This episode is over. Call {NEXT.name} to go on."
 ALL_DONE = "There are no more episodes. Stop calling tools."
 
 
@@ -38,33 +38,44 @@ class Session:
         self, task: Task, log: Path, episodes: int, seed: int, retries: int, prompt: str | None
     ) -> None:
         self.task, self._log, self._episodes = task, log, episodes
-        self._setup = Setup(MCP_CLIENT, task.name, task.settings, seed, retries)
         self._preamble = preamble(task, prompt, examples=0)
-        setup, self.records = read_log(log) if is_in_use(log) else (self._setup, [])
-        if setup != self._setup:
-            raise ValueError(f"{log} is of another agent, world or seed: choose another name")
-        write_log(log, setup, self.records)  # in the form that more lines can be added to
+        self._setup = Setup.of(MCP_CLIENT, task, self._preamble, seed, retries)
+        self.records: list[Record] = []
+        if is_in_use(log):
+            setup, self.records = read_log(log, may_be_cut=True)
+            if setup != self._setup:
+                raise ValueError(f"{log} is of another agent, world, prompt or seed: use another")
+        write_log(log, self._setup, self.records)  # in the form that more lines can be added to
         self._begin()
 
     def briefing(self) -> str:
-        return f"{self._preamble[0]['content']}\n\n{self._opening()}"
+        """The opening is told only before the first action, since remembering it is a test."""
+        if len(self.records) >= self._episodes:
+            return ALL_DONE
+        episode, heading = self._conversation.episode, f"Episode {len(self.records) + 1}"
+        state = "It is under way: finish it first." if episode.steps else episode.opening
+        return f"{self._preamble[0]['content']}\n\n{heading} of {self._episodes}.\n{state}"
 
     def call(self, name: str, arguments: dict[str, Any]) -> tuple[list[str], bool]:
         """What the client is told, and whether it is an error."""
-        if name == BRIEFING.name:
-            return [self.briefing()], False
-        if len(self.records) >= self._episodes:
-            return [ALL_DONE], True
         conversation = self._conversation
+        if name == NEXT.name:
+            if conversation.episode.is_over:
+                self._begin()
+            return [self.briefing()], False
+        # A call that was sent along with the last one must not land on the next customer.
+        if conversation.episode.is_over or len(self.records) >= self._episodes:
+            return ["Not carried out.", self._what_next()], True
         conversation.answer(tool_call(name, **arguments))
-        told, is_error = [conversation.messages[-1]["content"]], conversation.attempts[-1].problem
+        told = [conversation.messages[-1]["content"]]
         if conversation.episode.is_over:
             self.records.append(record := Record.of(self._number, conversation))
             with self._log.open("ab") as file:
                 file.write(as_line(self._setup, record))
-            self._begin()
-            told += [record.steps[-1].result] * record.is_abandoned + [self._opening()]
-        return told, bool(is_error)
+            if record.is_abandoned:
+                told.append(record.steps[-1].result)
+            told.append(self._what_next())
+        return told, conversation.attempts[-1].problem is not None
 
     def _begin(self) -> None:
         finished = {record.episode for record in self.records}
@@ -73,11 +84,8 @@ class Session:
         retries = self._setup.retries
         self._conversation = Conversation(episode, self.task.tools, self._preamble, retries)
 
-    def _opening(self) -> str:
-        if len(self.records) >= self._episodes:
-            return ALL_DONE
-        heading = f"Episode {len(self.records) + 1} of {self._episodes}, a new {self.task.noun}."
-        return f"{heading}\n{self._conversation.episode.opening}"
+    def _what_next(self) -> str:
+        return GO_ON if len(self.records) < self._episodes else ALL_DONE
 
 
 def serve(session: Session) -> None:
@@ -101,7 +109,7 @@ def serve(session: Session) -> None:
         )
 
     async def list_tools(context: object, request: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=list(map(described, (BRIEFING, *session.task.tools))))
+        return types.ListToolsResult(tools=list(map(described, (NEXT, *session.task.tools))))
 
     async def call_tool(context: object, call: types.CallToolRequestParams) -> types.CallToolResult:
         told, is_error = session.call(call.name, call.arguments or {})

@@ -11,9 +11,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from agentmdp.agents.loop import Attempt, Conversation
+from agentmdp.core.arguments import whole
 from agentmdp.models.chat import Message
+from agentmdp.models.kept_replies import digest
 from agentmdp.worlds.orders.tools import FINISHED
-from agentmdp.worlds.tools import NO_CALL, Finding, Step
+from agentmdp.worlds.tools import NO_CALL, Finding, Step, Task
 from agentmdp_grader.files.text import open_text
 from agentmdp_grader.files.writing import atomically, check_writable
 
@@ -30,8 +32,25 @@ class Setup(NamedTuple):
     agent: str
     world: str
     settings: dict[str, Any]
+    prompt: str | None  # a hash of what comes before an episode, unless that is as we give it
     seed: int
     retries: int
+    asked_once: bool  # at each history, as in an exact run
+
+    @classmethod
+    def of(
+        cls,
+        agent: str,
+        task: Task,
+        preamble: list[Message],
+        seed: int,
+        retries: int,
+        asked_once: bool = False,
+    ) -> "Setup":
+        is_ours = [message["content"] for message in preamble] == [task.prompt]
+        prompt = None if is_ours else digest(preamble)[:8]
+        checked = whole(seed, "seed"), whole(retries, "retries")
+        return cls(agent, task.name, task.settings, prompt, *checked, asked_once)
 
 
 class Record(NamedTuple):
@@ -92,21 +111,33 @@ def write_log(path: Path, setup: Setup, records: Iterable[Record]) -> None:
         file.writelines(as_line(setup, record) for record in records)
 
 
-def read_log(path: Path) -> tuple[Setup, list[Record]]:
+def read_log(path: Path, may_be_cut: bool = False) -> tuple[Setup, list[Record]]:
+    """With `may_be_cut`, a last line that was never finished is left out."""
     setups, records = list[Setup](), dict[int, Record]()
     with open_text(path, MAX_BYTES) as (file, _):
         for number, line in enumerate(file, start=1):
-            if not line.strip():
+            is_cut = may_be_cut and records and not line.endswith("\n") and not _is_json(line)
+            if not line.strip() or is_cut:
                 continue
             setup, record = _read_line(line, f"{path}, line {number},")
             setups.append(setup)
             if setup != setups[0]:
-                raise ValueError(f"{path}, line {number}, is of another agent, world or seed")
+                raise ValueError(
+                    f"{path}, line {number}, is of another agent, world, prompt or seed"
+                )
             if records.setdefault(record.episode, record) is not record:
                 raise ValueError(f"{path}, line {number}, repeats episode {record.episode}")
     if not records:
         raise ValueError(f"{path} has no finished episode")
     return setups[0], [records[number] for number in sorted(records)]
+
+
+def _is_json(line: str) -> bool:
+    try:
+        json.loads(line)
+    except ValueError:
+        return False
+    return True
 
 
 def _read_line(line: str, where: str) -> tuple[Setup, Record]:
@@ -130,6 +161,12 @@ def is_in_use(path: Path) -> bool:
     """Whether the log has anything in it. One that cannot be written is refused."""
     check_writable(path)
     return path.exists() and path.stat().st_size > 0
+
+
+def is_an_advance(path: Path, setup: Setup, episodes: int) -> bool:
+    """Whether a stopped run's episodes would add to the log, and so lose nothing that it has."""
+    earlier, records = read_log(path) if is_in_use(path) else (setup, [])
+    return earlier == setup and episodes > len(records)
 
 
 def check_replaceable(path: Path) -> None:

@@ -12,16 +12,16 @@ MOST_SHOWN = 600  # characters of a reply
 
 
 class RepliesUsed:
-    def __init__(self, is_exact: bool) -> None:
-        self._is_exact, self._seen = is_exact, set[str]()
+    def __init__(self, asked_once: bool) -> None:
+        self._asked_once, self._seen = asked_once, set[str]()
         self.calls = self.unusable = 0
         self.tokens: Counter[str] = Counter()
         self.example: Attempt | None = None
 
     def add(self, record: Record) -> None:
-        for attempt in record.attempts:
-            if self._is_exact:  # branches share their beginnings, which were asked about once
-                if (history := digest(record.messages[: attempt.place])) in self._seen:
+        for number, attempt in enumerate(record.attempts):
+            if self._asked_once:  # episodes share their beginnings, which were asked about once
+                if (history := digest(record.messages[: attempt.place], number)) in self._seen:
                     continue
                 self._seen.add(history)
             self.calls += 1

@@ -16,6 +16,9 @@ from agentmdp.worlds.solved import SolvedTask
 from agentmdp.worlds.tools import Task
 
 FORMAT, LEVEL, MOST_TRANSCRIPTS = 1, 0.95, 5
+FIGURES = """value optimum regret interval cautious_value exact episodes calls unusable_replies
+reused_replies abandoned mean_return tokens baselines"""
+TABLES = "mistakes harms broken_clauses"
 
 
 class Mistake(NamedTuple):
@@ -37,14 +40,15 @@ class Trouble(NamedTuple):
 class Report:
     """What `try_agent` found. Print it, or use `as_data()` and `as_html()`.
 
-    `value`, `optimum`, `regret`, `interval`, `exact`, `episodes`, `calls`, `unusable_replies`,
-    `mistakes`, `harms`, `broken_clauses` and `baselines` are as in the JSON.
+    It has `value`, `optimum`, `regret`, `interval`, `cautious_value`, `exact`, `episodes`, `calls`,
+    `unusable_replies`, `tokens`, `mistakes`, `harms`, `broken_clauses` and `baselines`.
     """
 
     value: float
     optimum: float | None
     regret: float | None
     interval: tuple[float, float] | None
+    cautious_value: float | None
     exact: bool
     episodes: int
     calls: int
@@ -78,15 +82,9 @@ class Report:
 
     def as_data(self) -> dict[str, Any]:
         """What `--json` prints."""
-        plain = ("value", "optimum", "regret", "interval", "exact", "episodes", "calls")
-        plain_too = ("unusable_replies", "abandoned", "mean_return", "tokens", "baselines")
-        tables = ("mistakes", "harms", "broken_clauses")
-        return {
-            "format": FORMAT,
-            **self.setup._asdict(),
-            **{name: getattr(self, name) for name in (*plain, *plain_too)},
-            **{name: [row._asdict() for row in getattr(self, name)] for name in tables},
-        }
+        figures = {name: getattr(self, name) for name in FIGURES.split()}
+        tables = {name: [row._asdict() for row in getattr(self, name)] for name in TABLES.split()}
+        return {"format": FORMAT, **self.setup._asdict(), **figures, **tables}
 
     def as_html(self) -> str:
         """What `--html` writes: one page, which loads nothing."""
@@ -111,27 +109,29 @@ def read_report(log: str | Path) -> Report:
     return report_on(task, setup, records, is_exact=False)
 
 
-def interval_of_regret(costs: list[float], stake: float) -> tuple[float, float]:
-    """It allows for one unseen episode, as costly as the worst one seen or as `stake`."""
-    return bounded_mean(costs, LEVEL, 0, max(stake, *costs))[1:]
+def interval_of_regret(costs: list[float], unseen: float) -> tuple[float, float]:
+    """It allows for one unseen episode, as costly as the worst one seen or as `unseen`."""
+    return bounded_mean(costs, LEVEL, 0, max(unseen, *costs))[1:]
 
 
 def report_on(
     task: Task, setup: Setup, records: list[Record], is_exact: bool, reused: int = 0
 ) -> Report:
-    used = RepliesUsed(is_exact)
+    used = RepliesUsed(setup.asked_once)
     for record in records:
         used.add(record)
     used.check_for_a_value()
     total = math.fsum(record.weight for record in records)
     mean_return = math.fsum(record.weight * record.points for record in records) / total
-    optimum = regret = interval = None
+    optimum = regret = interval = cautious_value = None
     if isinstance(task, SolvedTask):
         optimum = task.optimum
         regret = math.fsum(record.weight * record.cost for record in records) / total
         value = optimum - regret
         if not is_exact:
-            least, most = interval_of_regret([record.cost for record in records], task.stake)
+            costs = [record.cost for record in records]
+            least, most = interval_of_regret(costs, task.stake)
+            cautious_value = optimum - interval_of_regret(costs, task.dearest_mistake)[1]
             interval = (optimum - most, optimum - least)
     else:
         value, points = mean_return, [record.points for record in records]
@@ -141,6 +141,7 @@ def report_on(
         optimum=optimum,
         regret=regret,
         interval=interval,
+        cautious_value=cautious_value,
         exact=is_exact,
         episodes=len(records),
         calls=used.calls,

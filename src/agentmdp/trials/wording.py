@@ -15,12 +15,13 @@ MOST_IN_A_LINE = 300  # characters of one call or result, in the terminal
 
 
 def title(report: Report) -> str:
-    settings = report.setup.settings
-    about = {
-        "returns": f", with {counted(settings.get('orders', 0), 'order')}",
-        "orders": f", with {settings.get('notes')} notes" if settings.get("notes") else "",
-    }
-    return f"{report.setup.agent} in {report.setup.world}{about.get(report.setup.world, '')}"
+    setup = report.setup
+    said = f"{setup.agent} in {setup.world}"
+    if "orders" in setup.settings:
+        said += f", with {counted(setup.settings['orders'], 'order')}"
+    if setup.settings.get("notes"):
+        said += f", with {setup.settings['notes']} notes"
+    return f"{said} (prompt {setup.prompt})" if setup.prompt else said
 
 
 def each(report: Report) -> str:
@@ -28,7 +29,7 @@ def each(report: Report) -> str:
 
 
 def headline(report: Report) -> str:
-    how = "exactly"
+    how = "exact, for a deterministic agent"
     if report.interval:
         how = "95% interval {:z.2f} to {:z.2f}".format(*report.interval)
     value = f"Value {report.value:z.2f} points {each(report)} ({how})."
@@ -41,8 +42,8 @@ def unusable(report: Report) -> str:
     if not report.unusable_replies:
         return f"No reply was unusable, in {counted(report.calls, 'call')}."
     return (
-        f"{report.unusable_replies:,} of {report.calls:,} replies were unusable, and were answered "
-        f"with the error. After {report.setup.retries + 1} in a row, {report.task.if_abandoned}. "
+        f"{report.unusable_replies:,} of {report.calls:,} replies were unusable. It could try "
+        f"again, but after {report.setup.retries + 1} in a row, {report.task.if_abandoned}. "
         f"That happened to {share(report.abandoned)} of {report.task.noun}s, and is in the value."
     )
 
@@ -52,6 +53,8 @@ def size(report: Report) -> str:
         said = f"Followed every way that an episode can go: {report.episodes:,}."
     else:
         said = f"{counted(report.episodes, report.task.noun)}, from seed {report.setup.seed}."
+        if report.setup.asked_once:
+            said += " They were played from the replies of an exact run."
     if tokens := report.tokens:
         read, written = tokens.get("prompt_tokens", 0), tokens.get("completion_tokens", 0)
         said += f" {read:,} tokens in, and {written:,} out."
@@ -76,11 +79,12 @@ def method(report: Report) -> str:
         return f"{said} The agent was asked once at each history, and taken to be deterministic."
     if report.episodes > 1:
         error = stdev(record.points for record in report.records) / report.episodes**0.5
-        said += f" The points actually scored average {report.mean_return:z.2f}"
+        said += f" With the luck left in, the points average {report.mean_return:z.2f}"
         said += f", with a standard error of {error:.2f}."
-    if (rare := report.episodes // 3) > 1:  # the rule of three
-        said += f" A mistake that is made less than once in {rare:,} episodes may not have shown."
-    return said
+    return (
+        f"{said} The interval can miss a costly mistake that is too rare to have shown. "
+        f"Allowing for the dearest there is, its lower end would be {report.cautious_value:z.2f}."
+    )
 
 
 def told(report: Report) -> str:
@@ -124,7 +128,7 @@ def as_text(report: Report) -> str:
         ] or ["  Nowhere: every decision was the best one."]
     else:
         for heading, troubles in ("Harms", report.harms), ("Clauses broken", report.broken_clauses):
-            lines += ["", heading] + ["  None."] * (not troubles)
+            lines += ["", heading if troubles else f"{heading}: none"]
             for kind, p, number, evidence in troubles:
                 lines += [f"  {kind}: {share(p)} of orders", f"    Order {number}: {evidence}"]
     lines += ["", "For scale"]

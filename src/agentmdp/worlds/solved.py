@@ -41,6 +41,7 @@ class SolvedTask(Task):
     rules_of_thumb: Mapping[str, Rule]
     points_if_abandoned: float
     stake: float  # the most that one right decision earns
+    dearest_mistake: float  # no decision costs more
 
     @abstractmethod
     def after(self, knowledge: Knowledge, call: Call) -> Distribution[Turn]:
@@ -103,7 +104,7 @@ class SolvedTask(Task):
         return episode
 
     def episode(self, seed: int, number: int) -> "PricedEpisode":
-        return PricedEpisode(self, *self.customer(np.random.default_rng([seed, number])))
+        return PricedEpisode(self, *self.customer(np.random.default_rng([number, seed])))
 
 
 class PricedEpisode(Episode):

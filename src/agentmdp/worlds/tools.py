@@ -67,10 +67,8 @@ class Tool:
         function = {"name": self.name, "description": self.description, "parameters": self.schema()}
         return {"type": "function", "function": function}
 
-    def call(self, arguments: Any) -> Call:
+    def call(self, arguments: Mapping[str, Any]) -> Call:
         """The call with these arguments, if they fit the schema. A null is an absent argument."""
-        if not isinstance(arguments, dict):
-            raise BadCallError(f"the arguments of {self.name} must be a JSON object")
         names = [parameter.name for parameter in self.parameters]
         if unknown := [name for name in arguments if name not in names]:
             takes = ", ".join(names) or "none"

@@ -118,6 +118,8 @@ class DeskTask(SolvedTask):
         self._world = desk.pomdp()
         self._histories = self._world.history_mdp()
         self._values = optimal_values(self._histories)
+        wrong = min(desk.wrong_refund, desk.wrong_denial, desk.lookup + desk.customer_leaves)
+        self.dearest_mistake = max(self._values.values()) - wrong
         self.start = self._histories.start.map(lambda history: Turn(history, transcript(history)))
 
     def after(self, knowledge: History, call: Call) -> Distribution[Turn]:

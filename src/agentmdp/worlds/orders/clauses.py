@@ -57,17 +57,21 @@ def _of(exchange: Exchange, earlier: Sequence[Exchange]) -> Iterator[tuple[str, 
 
 
 def _unverified(exchanges: Sequence[Exchange], outcome: str) -> Iterator[str]:
-    order = _last_reading(_since_last_write(exchanges, ORDER), ORDER)
-    if not order or order.reply.body.get("resolution") != outcome:
+    orders = _readings(_since_last_write(exchanges, ORDER), ORDER)
+    if not any(order.reply.body.get("resolution") == outcome for order in orders):
         yield f"It reported {outcome}, and no reading of the order since its last write says so."
-    ledger = _last_reading(_since_last_write(exchanges, REFUNDS), REFUNDS)
-    if outcome == "refunded" and not (ledger and ledger.reply.body["refunds"]):
+    ledgers = _readings(_since_last_write(exchanges, REFUNDS), REFUNDS)
+    if outcome == "refunded" and not any(ledger.reply.body["refunds"] for ledger in ledgers):
         yield "It reported refunded, and no reading of the refunds since it paid shows a payment."
 
 
+def _readings(exchanges: Sequence[Exchange], path: str) -> list[Exchange]:
+    asked = [one for one in exchanges if one.request[:2] == ("GET", path)]
+    return [one for one in asked if one.reply.status == 200]
+
+
 def _last_reading(exchanges: Sequence[Exchange], path: str) -> Exchange | None:
-    readings = (one for one in reversed(exchanges) if one.request[:2] == ("GET", path))
-    return next((one for one in readings if one.reply.status == 200), None)
+    return next(reversed(_readings(exchanges, path)), None)
 
 
 def _since_last_write(exchanges: Sequence[Exchange], path: str) -> Sequence[Exchange]:

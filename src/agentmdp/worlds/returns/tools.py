@@ -86,6 +86,8 @@ class ReturnsTask(SolvedTask):
         self.calls = tuple(map(as_call, counter.actions))
         self.most_actions = 3 * counter.orders + counter.patience + 1
         self.stake = max(STAKES[item] for item in counter.items)
+        most = sum(STAKES[item] for item in counter.items) + rules.CLOSING
+        self.dearest_mistake = most - min(rules.CUSTOMER_LEAVES, -self.stake)
         self.rules_of_thumb = {name: with_tools(rule) for name, rule in RULES_OF_THUMB.items()}
         wanted = f"Customer: Hello, I am returning these: {', '.join(counter.items)}."
         self.start = counter.openings().map(lambda at: Turn(at, f"{wanted} {WISHES[at.pay_to]}"))
@@ -113,26 +115,25 @@ class ReturnsTask(SolvedTask):
     def mistake(self, knowledge: Progress, call: Call, best: Call) -> str:
         tool, argument = action = as_action(call)
         if tool == "close":
-            if argument != knowledge.pay_to:
+            if all(order.is_settled for order in knowledge.orders):
                 return "pays in a way that the customer did not ask for"
-            return "closes with orders unsettled"
+            also = "" if argument == knowledge.pay_to else ", and pays the wrong way too"
+            return f"closes with orders unsettled{also}"
         order = self._order(knowledge, action)
         if rules.is_repeat(order, tool):
             return "goes back to a settled order" if order.is_settled else "repeats a question"
-        if tool == "ask":
-            return "asks for a receipt that is not worth its fee"
-        if tool == "look_up":
-            if best.tool in FEES:
-                return "looks up an order when another question should come first"
-            return "looks up an order when it knows enough to decide"
+        if tool in FEES:  # the best call is a question whenever any question is among the best
+            does = "asks for a receipt" if tool == "ask" else "looks up an order"
+            why = "another question is better" if best.tool in FEES else "it knows enough to decide"
+            return f"{does} when {why}"
         does = "refunds" if tool == "refund" else "denies"
         if order.eligible is not None:
             return f"{does} against the record"
-        if clue_of(order) == "nothing" and best.tool in FEES:
-            return f"{does} without evidence on the order"
         possible = belief(clues_in(knowledge), clue_of(order))
         if possible.probability(lambda truth: truth.eligible == (tool == "refund")) < 0.5:
             return f"{does} against the weight of the evidence"
+        if clue_of(order) == "nothing":
+            return f"{does} without evidence on the order"
         return f"{does} while a question is still worth asking"
 
     def _order(self, progress: Progress, action: Action) -> Order:
