@@ -56,7 +56,7 @@ TEMPLATE_WITH_TOOLS = (
 
 def test_a_chat_model_plays_the_desk_through_its_template():
     agent = HuggingFaceAgent(COURSE_MODEL, COURSE_REVISION, max_new_tokens=24)
-    report = try_agent(agent, episodes=1, retries=0)
+    report = try_agent(agent, episodes=1, retries=0, examples=1)
     assert report.unusable_replies == 0 and report.tokens["prompt_tokens"] > 500
 
     messages, tools = report.records[0].messages[:2], [report.task.tools[0].for_chat()]

@@ -38,6 +38,7 @@ def data(capsys):
 
 def test_the_readmes_line_works_with_no_key(folder, capsys):
     line = re.search(r"agentmdp (try desk --agent [^`#]+)", (ROOT / "README.md").read_text("utf-8"))
+    assert line[1].strip() in (ROOT / "Makefile").read_text("utf-8")
     assert main(line[1].replace("docs/", f"{ROOT}/docs/").split()) == 0
     printed = capsys.readouterr()
     assert "Optimum 5.13" in printed.out and "Expect about" in printed.err
@@ -127,6 +128,17 @@ def test_a_lasting_outage_in_a_function_stops_the_run_and_spares_the_log(folder)
     with pytest.raises(ValueError, match="last 30 replies were all unusable"):
         try_agent(agent, log="log")
     assert (folder / "log").read_bytes() == before
+
+
+def test_a_recording_that_was_sorted_and_saved_on_windows_is_carried_on(folder):
+    agent = Counted(looks_up)
+    try_agent(agent, episodes=5, recording="kept")
+    lines = map(json.loads, (folder / "kept").read_text().splitlines())
+    (folder / "kept").write_text(
+        "\r\n".join(json.dumps(x, sort_keys=True) for x in lines), "utf-16"
+    )
+    assert try_agent(agent, episodes=9, recording="kept").calls == len(agent.asked)
+    assert try_agent(None, episodes=9, recording="kept").calls == len(agent.asked)
 
 
 def test_an_exact_recording_is_an_agent():

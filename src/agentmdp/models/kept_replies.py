@@ -21,14 +21,14 @@ Key: TypeAlias = tuple[str, str]  # the episode, and the hash
 
 
 def digest(*things: Any) -> str:
-    return hashlib.sha256(json.dumps(things).encode()).hexdigest()[:32]
+    return hashlib.sha256(json.dumps(things, sort_keys=True).encode()).hexdigest()[:32]
 
 
 class KeptReplies:
     """With no path they are kept in memory alone. With no name, the file gives it."""
 
     def __init__(self, path: Path | None, agent: str | None, version: str | None = None) -> None:
-        self.path, self.replies = path, dict[Key, Message]()
+        self.path, self.replies, self._encoding = path, dict[Key, Message](), "utf-8"
         header = {"format": FORMAT, "kind": KIND, "agent": agent, "version": version}
         self._unwritten = json.dumps(header)
         if path and (agent is None or (path.exists() and path.stat().st_size)):
@@ -48,14 +48,19 @@ class KeptReplies:
         self.replies[key] = reply
         if self.path:
             line = json.dumps({"episode": key[0], "asked": key[1], "reply": reply})
-            with self.path.open("a") as file:  # a line break first, in case the last was cut short
+            with self.path.open("a", encoding=self._encoding) as file:
+                # A line break first, in case the last line was cut short.
                 file.write(f"{self._unwritten}\n{line}")
             self._unwritten = ""
 
     def _read(self, path: Path) -> dict[str, Any]:
         with open_text(path, MAX_BYTES) as (file, _):
-            header = _parsed(file.readline())
-            if header.get("kind") != KIND or "agent" not in header:
+            header, self._encoding = _parsed(file.readline()), file.encoding
+            if (
+                header.get("kind") != KIND
+                or "agent" not in header
+                or type(header.get("format")) is not int
+            ):
                 raise ValueError(f"{path} is not a recording that `agentmdp try` wrote")
             if header.get("format") != FORMAT:
                 raise ValueError(f"{path} is in a newer format: upgrade agentmdp")

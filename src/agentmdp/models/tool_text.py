@@ -11,12 +11,13 @@ from typing import Any
 from agentmdp.models.chat import Message
 
 OPENING = '<tool_call>[{"name": "'
+# It shows no sample call, since a small model would copy that.
 HOW_TO_CALL = """\
 You have these tools:
 <tools>{tools}</tools>
 
-Reply with a call in this form, and no other text:
-<tool_call>[{{"name": "the tool", "arguments": {{"an argument": "its value"}}}}]</tool_call>"""
+Reply with a JSON list of calls between <tool_call> and </tool_call>, and no other text. Each call \
+has "name" and "arguments". The name is one of {names}."""
 TAGGED = re.compile(r"<tool_call>(.*?)(?:</tool_call>|$)", re.DOTALL)
 
 
@@ -30,7 +31,8 @@ def in_plain_turns(messages: list[Message], tools: list[dict[str, Any]]) -> list
         role = "user" if message["role"] == "tool" else message["role"]
         turns.append({"role": role, "content": text})
     told = [turns.pop(0)["content"]] if turns[0]["role"] == "system" else []
-    system = "\n\n".join([*told, HOW_TO_CALL.format(tools=json.dumps(tools))])
+    names = ", ".join(json.dumps(tool["function"]["name"]) for tool in tools)
+    system = "\n\n".join([*told, HOW_TO_CALL.format(tools=json.dumps(tools), names=names)])
     return [{"role": "system", "content": system}, *turns]
 
 

@@ -67,17 +67,17 @@ class Report:
     records: list[Record] = field(compare=False)
 
     def costliest(self) -> list[Record]:
-        """The episodes that lost most, leaving out any that goes as one before it did."""
+        """The episodes that lost most, leaving out any with the same mistakes as one before."""
         if self.optimum is None:
             flawed = [record for record in self.records if record.findings]
             flawed.sort(key=lambda record: record.points)
         else:
             flawed = [record for record in self.records if record.cost]
             flawed.sort(key=lambda record: -record.cost)
-        distinct: dict[tuple[Any, ...], Record] = {}
+        distinct: dict[object, Record] = {}
         for record in flawed:
-            mistakes = tuple((step.call, step.mistake) for step in record.steps)
-            distinct.setdefault(tuple(one.kind for one in record.findings) or mistakes, record)
+            mistakes = tuple((step.call, step.mistake) for step in record.steps if step.cost)
+            distinct.setdefault(frozenset(one.kind for one in record.findings) or mistakes, record)
         return list(distinct.values())[:MOST_TRANSCRIPTS]
 
     def as_data(self) -> dict[str, Any]:
