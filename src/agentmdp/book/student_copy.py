@@ -12,6 +12,7 @@ from agentmdp_grader.files.writing import new_folder
 INCLUDED = (
     *(".binder", ".gitignore", "LICENSE", "LICENSE-TEXT", "Makefile", "_config.yml", "_toc.yml"),
     *("index.md", "lessons", "pyproject.toml", "reference", "requirements.txt", "src", "teaching"),
+    "docs/example/agent.py",  # for `make report`
 )
 README = """\
 # Agents as Markov Decision Processes
@@ -21,6 +22,7 @@ The students' copy of the course. You need Python 3.11 or later.
 ```bash
 make lab     # put the labs in my-labs/ and open JupyterLab
 make serve   # build the book and serve it on this machine
+make report  # see where a sample agent loses its points
 ```
 
 Without `make`:
