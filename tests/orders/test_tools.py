@@ -31,6 +31,12 @@ def test_the_whole_contract_breaks_none():
     assert broken_by(Contract()) == set()
 
 
+def test_the_forecast_is_of_a_careful_agent():
+    task = task_for("orders")
+    actions = [len(by_clerk(task, 0, number, Contract()).steps) for number in range(200)]
+    assert sum(actions) / 200 == pytest.approx(task.usual_actions(), abs=0.5)
+
+
 def calm(*calls):
     episode = OrderEpisode(Shop(), None)
     for tool, arguments in calls:

@@ -197,6 +197,8 @@ def test_a_prompt_is_read_however_it_was_saved(folder, encoding):
         ([*LOOKS_UP, "--log", "."], "is not a file"),
         ([*LOOKS_UP, "--recording", "notes.txt"], "is not a recording"),
         ([*LOOKS_UP, "--prompt", "notes.txt", "--html", "notes.txt"], "would overwrite"),
+        (["try", "desk", "--agent", "notes.txt:act", "--html", "notes.txt"], "overwrite the agent"),
+        ([*LOOKS_UP, "--log", "new", "--html", "new"], "would overwrite the log"),
         (["report", "notes.txt"], "line 1, is damaged, or is not from"),
     ],
 )

@@ -6,12 +6,12 @@ import sys
 from dataclasses import fields, replace
 from pathlib import Path
 
+from agentmdp.cli.pages import check_page, write_page
 from agentmdp.evaluation.audit import Audit, Comparison, audit, compare
 from agentmdp.evaluation.logs.log import Reading
 from agentmdp.evaluation.logs.tally import read_tally
 from agentmdp.evaluation.reports import as_data, as_text
 from agentmdp_grader.files.text import printable
-from agentmdp_grader.files.writing import atomically
 
 
 def run_audit(arguments: argparse.Namespace) -> None:
@@ -48,14 +48,6 @@ def _conditions(given: list[str], flag: str) -> dict[str, str]:
 def _write_page(path: Path, first: Audit, comparison: Comparison | None) -> None:
     from agentmdp.display.audit_page import audit_page
 
-    # Resolved first, since a folder that does not exist yet would hide where ".." leads.
-    target = path.resolve()
-    if target.exists():
-        if not target.is_file():
-            raise ValueError(f"--html needs a file's name, and {path} is not one")
-        for one in (first, comparison.second) if comparison else (first,):
-            if target.samefile(one.tally.path):
-                raise ValueError(f"--html would overwrite the log {path}: choose another name")
-    page = audit_page(first, comparison)
-    with atomically(target) as file:
-        file.write(page.encode(errors="replace"))
+    audits = (first, comparison.second) if comparison else (first,)
+    check_page(path, [("log", one.tally.path) for one in audits])
+    write_page(path, audit_page(first, comparison))

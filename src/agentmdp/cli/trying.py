@@ -15,6 +15,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from agentmdp.cli.agents import Chosen, chosen_agent
+from agentmdp.cli.pages import check_page, write_page
 from agentmdp.core.arguments import whole
 from agentmdp.models import EndpointAgent
 from agentmdp.models.chat import RunStoppedError
@@ -23,7 +24,7 @@ from agentmdp.trials import Report, read_report, try_agent
 from agentmdp.trials.mcp_server import Session, serve
 from agentmdp.trials.tasks import World, task_for, world_named
 from agentmdp_grader.files.text import legible, open_text, printable
-from agentmdp_grader.files.writing import atomically, check_writable
+from agentmdp_grader.files.writing import check_writable
 
 MAX_PROMPT_BYTES = 1_000_000
 PASSED_ON = ("episodes", "seed", "exact", "examples", "retries", "max_calls", "log")
@@ -34,7 +35,10 @@ def run_try(arguments: argparse.Namespace) -> None:
     if arguments.show_prompt:
         print(task_for(world).prompt)
         return
-    _check_page(arguments.html, arguments.log, arguments.recording, arguments.prompt)
+    if arguments.html:  # before any call is made
+        files = [(what, getattr(arguments, what)) for what in ("log", "recording", "prompt")]
+        source = arguments.agent and Path(arguments.agent.rpartition(":")[0])
+        check_page(arguments.html, [*files, ("agent", source)])
     options = {name: getattr(arguments, name) for name in PASSED_ON}
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # An agent's own prints must not get into the report.
@@ -50,7 +54,8 @@ def run_try(arguments: argparse.Namespace) -> None:
 
 
 def run_report(arguments: argparse.Namespace) -> None:
-    _check_page(arguments.html, arguments.log)
+    if arguments.html:
+        check_page(arguments.html, [("log", arguments.log)])
     _publish(read_report(arguments.log), arguments)
 
 
@@ -117,18 +122,9 @@ def _recording(arguments: argparse.Namespace, chosen: Chosen) -> Iterator[Path]:
         path.unlink()
 
 
-def _check_page(page: Path | None, *others: Path | None) -> None:
-    """Before any call is made."""
-    if page:
-        if any(other and other.resolve() == page.resolve() for other in others):
-            raise ValueError(f"--html would overwrite {page}: choose another name")
-        check_writable(page)
-
-
 def _publish(report: Report, arguments: argparse.Namespace) -> None:
     if arguments.html:
-        with atomically(arguments.html.resolve()) as file:
-            file.write(report.as_html().encode(errors="replace"))
+        write_page(arguments.html, report.as_html())
     print(json.dumps(report.as_data(), indent=1) if arguments.json else report, flush=True)
     if arguments.html:
         _say(f"Wrote {arguments.html}")

@@ -11,15 +11,8 @@ from typing import Any
 from agentmdp import __version__
 from agentmdp.agents.loop import Conversation
 from agentmdp.models.chat import tool_call
-from agentmdp.trials.records import (
-    MCP_CLIENT,
-    Record,
-    Setup,
-    as_line,
-    is_in_use,
-    read_log,
-    write_log,
-)
+from agentmdp.trials.log import MCP_CLIENT, as_line, is_in_use, read_log, write_log
+from agentmdp.trials.records import Record, Setup
 from agentmdp.trials.tasks import preamble
 from agentmdp.worlds.tools import Task, Tool
 

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 from agentmdp.evaluation.intervals import bounded_mean
 from agentmdp.trials.baselines import baselines
-from agentmdp.trials.records import Record, Setup, read_log
+from agentmdp.trials.log import read_log
+from agentmdp.trials.records import Record, Setup
 from agentmdp.trials.replies_used import RepliesUsed
 from agentmdp.trials.tasks import task_for, world_named
 from agentmdp.worlds.orders.tools import FINISHED, LEAST_POINTS

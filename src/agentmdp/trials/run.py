@@ -13,7 +13,8 @@ from agentmdp.agents.loop import Conversation
 from agentmdp.models.chat import Message
 from agentmdp.models.kept_replies import EXACT
 from agentmdp.trials.asking import Asker
-from agentmdp.trials.records import Record, Setup, is_an_advance, write_log
+from agentmdp.trials.log import is_an_advance, write_log
+from agentmdp.trials.records import Record, Setup
 from agentmdp.trials.replies_used import RepliesUsed
 from agentmdp.worlds.solved import Branch, SolvedTask
 from agentmdp.worlds.tools import Episode, Task

@@ -10,7 +10,8 @@ from agentmdp.core.arguments import whole
 from agentmdp.models.chat import Agent
 from agentmdp.models.kept_replies import KeptReplies
 from agentmdp.trials.asking import Asker
-from agentmdp.trials.records import Setup, check_replaceable
+from agentmdp.trials.log import check_replaceable
+from agentmdp.trials.records import Setup
 from agentmdp.trials.report import Report, report_on
 from agentmdp.trials.run import Run
 from agentmdp.trials.tasks import World, preamble, task_for

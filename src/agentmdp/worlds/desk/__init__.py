@@ -1,4 +1,4 @@
-"""The support desk. `rules` defines it, and `text` shows it to a language model.
+"""The support desk. `rules` defines it, and `text` and `tools` show it to a language model.
 
 The variants are `examples` and `metrics`, for chapter 8, and `notes`, for chapter 10.
 """

@@ -157,7 +157,7 @@ class OrdersTask(Task):
         self._notes, self.settings = orders.notes, asdict(orders)
 
     def usual_actions(self) -> float:
-        return 8  # two readings, two writes that are each read back, a retry, and the finish
+        return 9  # as chapter 9's clerk takes, with the whole contract
 
     def episode(self, seed: int, number: int) -> OrderEpisode:
         rng = Random(f"{seed} {number}")

@@ -11,7 +11,7 @@ from agentmdp.worlds.returns import rules
 from agentmdp.worlds.returns.rules import FEES, STAKES, Action, Order, Progress, Returns, Truth
 from agentmdp.worlds.returns.rules_of_thumb import RULES_OF_THUMB
 from agentmdp.worlds.returns.solution import belief, clue_of, clues_in, optimal_value
-from agentmdp.worlds.solved import Respond, Rule, SolvedTask, Turn
+from agentmdp.worlds.solved import LEFT, Respond, Rule, SolvedTask, Turn
 from agentmdp.worlds.tools import Call, Parameter, Tool
 
 ON_AN_ORDER = {
@@ -25,7 +25,7 @@ WISHES = {
     "voucher": "I would like any money as a voucher.",
     "bank": "Please send any money to my bank account.",
 }
-ENDINGS = {"closed": "System: The visit was closed.", "left": "System: The customer left."}
+ENDINGS = {"closed": "System: The visit was closed.", "left": LEFT}
 
 
 def system_prompt(counter: Returns) -> str:
